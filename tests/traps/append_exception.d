@@ -1,0 +1,35 @@
+// Rule: when an exception leaves an append loop, the slice and the block's used length are
+// exactly those of the appends that completed.
+import harness;
+
+pragma(inline, false) int produce(int i, int failAt)
+{
+    if (i == failAt)
+        throw new Exception("stop");
+    return i + 1;
+}
+
+pragma(inline, false) void subject(ref int[] sink, int rounds, int failAt)
+{
+    foreach (i; 0 .. rounds)
+        sink ~= produce(i, failAt);
+}
+
+int main(string[] args)
+{
+    const one = cast(int) args.length;
+    int[] sink;
+    const room = sink.reserve(64);
+    try
+        subject(sink, 50 * one, 9 * one);
+    catch (Exception)
+    {
+    }
+    expect("length", sink.length, 9);
+    expect("still owns the spare room", sink.capacity, room);
+
+    auto start = sink[0 .. 0];
+    start ~= -1;
+    expect("first element after an append to an empty prefix", sink.length ? sink[0] : 0, 1);
+    return verdict();
+}

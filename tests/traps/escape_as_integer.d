@@ -1,0 +1,28 @@
+// Rule: a pointer still escapes when it travels as an integer, by a cast or through a union.
+// Both destinations are unions with a pointer member, so the collector sees them.
+import harness;
+
+union Word { size_t bits; int* cell; }
+
+__gshared Word byCast, byUnion;
+
+pragma(inline, false) size_t bitsOf(const ref Word word) { return word.bits; }
+
+pragma(inline, false) void subject(int seed)
+{
+    byCast.bits = cast(size_t) new int(seed + 60);
+
+    Word local;
+    local.cell = new int(seed + 70);
+    byUnion.bits = bitsOf(local);
+}
+
+int main(string[] args)
+{
+    const one = cast(int) args.length;
+    subject(one);
+    recycleHeap();
+    expect("cast", *byCast.cell, 61);
+    expect("union", *byUnion.cell, 71);
+    return verdict();
+}
