@@ -1,0 +1,1 @@
+"""Random D programs that must print the same checksum with and without the plugin."""

@@ -1,0 +1,345 @@
+"""What generated programs are made of.
+
+Holes in a production:
+
+    #kind      an expression of that kind
+    #&kind     a variable of that kind
+    #a=kind    the same, named `a` for the rest of the production
+    #a:kind    a new variable, named `a`; no other production sees one of kind `own`
+    #a         the variable named `a`
+    #digit     a small constant, for sizes that are fixed
+    #subclass  a new class with a random method
+    ...        random statements
+    ...leaf    random statements that neither call generated code nor throw
+
+Three rules keep programs free of unspecified behaviour:
+
+- Whether an append moves cannot be seen. A `fixed` array is written but never appended to, a
+  `growing` one the reverse, and the two never share a block. An `own` array may do both, as
+  it has no alias until its last write.
+- Expressions have no side effects, no reference variable is null and every index is in range.
+- Nothing points into a frame, and no closure captures a `ref` parameter.
+
+Only one operand of a concatenation is unbounded, so that sizes do not grow exponentially.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A D type with a discipline of use."""
+
+    type: str
+    simplest: str
+    kept: str  # the global through which a value escapes
+    digest: str  # adds the value `%s` to the checksum
+    productions: tuple[str, ...]
+
+
+FRESH_ARRAYS = (
+    "new uint[#digit]",
+    "new uint[#int % 9]",
+    "new uint[#int % 4 == 0 ? 700 : 5]",
+    "[#int, #int, #int]",
+    "#&fixed.dup",
+    "#&growing.dup",
+    "(#&fixed ~ #int)",
+    "(#&growing ~ #&fixed.few)",
+    "(#&fixed ~ #&fixed.few ~ #int)",
+)
+
+KINDS = {
+    "int": Kind("uint", "1u", "checksum", "mix(%s);", (
+        "#digit", "(#int + #int)", "(#int * 31 ^ #int)", "#&node.value", "#&box.value",
+        "#&box.lanes[#int % 4]", "(*#&pointer)", "#&fixed.at(#int)", "#&growing.at(#int)",
+        "#&growing.count", "#&text.at(#int)", "#&grid[#int % $].at(#int)", "#&pair.tag",
+        "#&node.cells.at(#int)", "uint(#&node is #&node)", "uint(#&pointer is #&pointer)",
+        "#&shape.side", "#&nodes.count",
+    )),
+    "node": Kind("Node", "new Node(1)", "keptNode", "digest(%s);", (
+        "new Node(#int)", "new Node(#int, #node)", "new Node(#int, null, #fixed)",
+        "either(#a=node.next, #a)", "either(#&box.node, #node)", "#&pair.node",
+        "(#int % 2 ? #node : #node)", "(#a=nodes.length ? #a[#int % $] : #node)",
+    )),
+    "box": Kind("Box*", "new Box", "keptBox", "digest(%s);", (
+        "new Box", "new Box(#int)", "new Box(#int, #node)", "(#int % 2 ? #box : #box)",
+    )),
+    "pair": Kind("Pair", "Pair(new Node(1))", "keptPair", "digest(%s.node);", (
+        "Pair(#node, #int)",
+    )),
+    "pointer": Kind("uint*", "new uint", "keptPointer", "mix(*%s);", (
+        "new uint", "new uint(#int)", "&#&node.value", "&#&box.lanes[#int % 4]",
+        "(#a=fixed.length ? &#a[#int % $] : #pointer)",
+    )),
+    "fixed": Kind("uint[]", "new uint[1]", "keptFixed", "digest(%s);", (
+        *FRESH_ARRAYS, "#&fixed[$ / 2 .. $]", "#&node.cells", "#&box.lanes[]",
+        "#&grid[#int % $]", "#&pointer[0 .. 1]",
+    )),
+    "growing": Kind("uint[]", "(uint[]).init", "keptGrowing", "digest(%s);", (
+        *FRESH_ARRAYS[1::2], "(uint[]).init", "(uint[]).init", "#&growing[0 .. $ / 2]",
+        "#&growing[$ / 2 .. $]", "#&node.items",
+    )),
+    "nodes": Kind("Node[]", "(Node[]).init", "keptNodes", "digest(%s);", (
+        "(Node[]).init", "[#node, #node]", "#&nodes.dup", "(#&nodes ~ #node)",
+    )),
+    "text": Kind("string", '"a"', "keptText", "digest(%s);", (
+        '"key"', '"abcdef"[0 .. #int % 7]', "(#text ~ #text.few)", "#&text[$ / 2 .. $]",
+        "(#text ~ ':' ~ #text.few)", "#&text.idup",
+    )),
+    "grid": Kind("uint[][]", "[new uint[1]]", "keptGrid", "digest(%s);", (
+        "new uint[][](#int % 4 + 1, #int % 6)", "new uint[][](#digit, #digit)",
+        "[#fixed, #fixed]", "#&grid.dup",
+    )),
+    "table": Kind("uint[uint]", "(uint[uint]).init", "keptTable", "digest(%s);", (
+        "(uint[uint]).init", "[0u: #digit, 1u: #digit, 3u: #digit]", "[#int % 5: #int]",
+    )),
+    "words": Kind("uint[string]", "(uint[string]).init", "keptWords", "digest(%s);", (
+        "(uint[string]).init", '["key": #digit, "a": #digit, "ab": #digit]',
+    )),
+    "fun": Kind("Fun", "keptFun", "keptFun", "mix(%s(2));", (
+        "(delegate uint(uint x) => x * #&int + #int)", "(delegate uint(uint x) => x ^ #int)",
+    )),
+    "shape": Kind("Shape", "new Shape(1)", "keptShape", "mix(%s.area());", (
+        "new Shape(#int)", "new Square(#int)", "new Ring(#shape)", "new Keeper(#int)",
+        "new #subclass(#int)", "(#int % 2 ? cast(Shape) #shape : #shape)",
+    )),
+    "sized": Kind("Sized", "keptSized", "keptSized", "mix(%s.size());", (
+        "new Square(#int)", "new Ring(#shape)", "new Keeper(#int)",
+    )),
+}  # fmt: skip
+
+# Productions for any kind, in which KIND, TYPE, KEPT and DIGEST(variable) stand for its fields.
+DECLARATION = "TYPE #a:KIND = #KIND;"
+GENERIC = (
+    DECLARATION,
+    "#&KIND = #KIND;",
+    "DIGEST(#&KIND)",
+    "TYPE #a:KIND = #KIND;\n...\nDIGEST(#a)",
+    "TYPE #a:KIND = KEPT;",
+    "KEPT = #&KIND;",
+    "TYPE #a:KIND = #KIND;\nif (rarely(#int)) {\nKEPT = #a;\n}\n...\nDIGEST(#a)",
+    """TYPE #a:KIND = #KIND;
+    foreach (uint #i:int; 0 .. #int % 4 + 2) {
+        TYPE #b:KIND = #KIND;
+        ...
+        DIGEST(#a)
+        #a = #b;
+    }""",
+)
+
+# Statements by theme. Each program draws a few themes, so that they meet often.
+THEMES = {
+    "control": (
+        "foreach (uint #i:int; 0 .. #int % 5) {\n...\n}",
+        "foreach (uint #i:int; 0 .. #digit) {\n...\nif (#int % 4 == 0) break;\n...\n}",
+        "foreach (uint #i:int; #&growing.few) {\n...\n}",
+        "foreach (Node #n:node; #&nodes.few) {\n...\n}",
+        "if (#int % 2) {\n...\n}\nelse {\n...\n}",
+        "if (#int % 16 == 3) {\n...\n}",
+    ),
+    "memory": (
+        "#&node.value += #int;",
+        "#&node.next = #node;",
+        "#&node.cells = #fixed;",
+        "#&box.node = #node;",
+        "*#&box = *#&box;",
+        "*#&pointer += #int;",
+        "if (#a=fixed.length) #a[#int % $] = #int;",
+        "#&fixed[] = #int;",
+        "#&grid[#int % $] = #fixed;",
+        "Node #n:node = new Node(#int);\nmix(#n is null);",
+        """Box* #b:box = new Box(#int, #node);
+        foreach (uint #i:int; 0 .. #int % 4 + 2) {
+            Node #n:node = new Node(#i);
+            ...
+            digest(#b.node);
+            #b.node = #n;
+        }""",
+    ),
+    "blocks": (
+        """uint[] #a:fixed = new uint[#int % 12 + 1];
+        foreach (ref #e:own; #a) #e += #int;
+        ...
+        digest(#a);""",
+        """Node #h:own = null;
+        foreach (uint #i:int; 0 .. #int % 6 + 1) {
+            #h = new Node(#int, #h);
+            ...
+        }
+        digest(#h);""",
+        """uint[][] #g:grid = new uint[][](#int % 4 + 1, #int % 5 + 1);
+        #g[#int % $][#int % $] = #int;
+        ...
+        digest(#g);""",
+        """uint[][] #g:own = new uint[][#digit];
+        foreach (ref #r:own; #g) #r = new uint[#int % 5 + 1];
+        #g[#int % $][0] = #int;
+        digest(#g);""",
+    ),
+    "rounds": (
+        """uint[] #a:fixed = new uint[#int % 6 + 1];
+        foreach (uint #i:int; 0 .. #int % 4 + 2) {
+            uint[] #b:fixed = new uint[#int % 6 + 1];
+            #b[#int % $] = #a.at(#int) + #i;
+            ...
+            #a = #b;
+        }
+        digest(#a);""",
+        """Node #a:node = new Node(#int);
+        foreach (uint #i:int; 0 .. #int % 4 + 2) {
+            Node #b:node = new Node(#i);
+            digest(#a);
+            ...
+            #a = #b;
+        }""",
+    ),
+    "scratch": (
+        """foreach (uint #i:int; 0 .. #int % 3 + 1) {
+            uint[] #a:fixed = new uint[#int % 512 + 16_000];
+            #a[#int % $] = #int;
+            ...
+            mix(#a.at(#int));
+        }""",
+        "uint[] #a:fixed = new uint[20_000];\n#a[#int % $] = #int;\n...\ndigest(#a);",
+    ),
+    "rare": (
+        """Node #n:node = new Node(#int);
+        if (rarely(#int)) {
+            keptNode = #n;
+        }
+        #n.value += #int;
+        ...
+        digest(#n);""",
+        """Box* #b:box = new Box(#int);
+        ...
+        if (rarely(#int)) {
+            keptPointer = &#b.lanes[#int % 4];
+        }
+        #b.lanes[#int % 4] = #int;
+        digest(#b);""",
+    ),
+    "append": (
+        "#&growing ~= #int;",
+        "#&growing ~= #&fixed.few;",
+        "#&nodes ~= #node;",
+        "#&node.items ~= #int;",
+        "if (#a=growing.length) #a = #a[0 .. $ - 1];",
+        "#&growing.length = #int % 12;",
+        "foreach (uint #i:int; 0 .. #int % 40) {\n#&growing ~= #int;\n...leaf\n}",
+        "foreach (uint #i:int; 0 .. #int % 40) {\n#&node.items ~= #int;\n}",
+        "foreach (uint #i:int; 0 .. #int % 9) {\nkeptGrowing ~= #int;\n...\n}",
+        "foreach (uint #i:int; 0 .. #int % 20) {\n#&growing ~= #int;\n#&growing ~= #i;\n}",
+    ),
+    "runs": (
+        "#a=growing ~= #int;\n#a ~= #int;\n#a ~= #int;",
+        "keptText ~= '<';\nkeptText ~= #text.few;\nkeptText ~= '>';",
+        "#n=node.items ~= #int;\n#n.items ~= #&growing.few;",
+        "#&text ~= #text.few ~ #text.few;",
+        "keptText ~= #text.few ~ '/' ~ keptText.few;",
+        "#a=growing ~= #a.few ~ #&fixed.few;",
+        "#&growing ~= [#int, #int];",
+    ),
+    "buffers": (
+        """uint[] #a:own;
+        foreach (uint #i:int; 0 .. #int % 4 == 0 ? 400 : 9) {
+            #a ~= #int;
+            if (#int % 3 == 0) #a = #a[0 .. $ - 1];
+            if (#a.length) #a[#int % $] += #i;
+        }
+        ...
+        digest(#a);""",
+        """uint[] #a:growing;
+        foreach (uint #i:int; 0 .. #int % 9) {
+            #a ~= #int;
+            ...
+        }
+        digest(#a);""",
+        """Node[] #a:own;
+        foreach (uint #i:int; 0 .. #int % 9) {
+            #a ~= #node;
+        }
+        ...
+        digest(#a);""",
+        """uint[] #a:own;
+        foreach (uint #i:int; 0 .. #int % 50) {
+            #a ~= #int;
+        }
+        keptGrowing = #a;""",
+        """uint[] #a:own;
+        #a.length = #int % 9 + 2;
+        #a[#int % $] = #int;
+        #a = #a[0 .. $ / 2];
+        #a.assumeSafeAppend();
+        #a ~= #int;
+        uint[] #b:fixed = #a;""",
+    ),
+    "copies": (
+        """size_t #n:own = #a=fixed.length < #b=growing.length ? #a.length : #b.length;
+        #a[0 .. #n] = #b[0 .. #n];""",
+        "uint[] #a:fixed = new uint[#b=fixed.length];\n#a[] = #b[];\nkeptFixed = #a;",
+        "#a=fixed[0 .. $ / 2] = #a[$ - $ / 2 .. $];",
+        "Node[] #a:own = new Node[#b=nodes.length];\n#a[] = #b[];\nNode[] #c:nodes = #a;",
+        """uint[] #a:own = new uint[#int % 40];
+        foreach (ref #e:own; #a) #e = #int;
+        keptFixed = #a;""",
+        "uint[] #a:own = new uint[#int % 40];\n#a[] = #int;\nkeptFixed = #a;",
+    ),
+    "tables": (
+        "#&table[#int % 5] = #int;",
+        "#&table.remove(#int % 5);",
+        "#&words[#text] += #int;",
+        "uint #k:own = #int % 5;\nif (#k in #t=table) mix(#t[#k]);\nelse #t[#k] = #int;",
+        "uint #k:own = #int % 5;\nif (#k in keptTable) keptTable[#k] += #int;",
+        "string #k:own = #text;\nif (#k in #t=words) mix(#t[#k]);",
+        """uint #k:own = #int % 5;
+        mix(#k in #t=table ? #t[#k] : 9);
+        ...
+        if (auto #p:own = #k in #t) *#p += #int;""",
+    ),
+    "literals": (
+        "enum #t:own = [0u: #digit, 2u: #digit, 3u: #digit];\nif (auto #p:own = (#int % 5) in #t) mix(*#p);",
+        'enum #t:own = ["key": #digit, "ab": #digit];\nif (auto #p:own = #text in #t) mix(*#p);',
+        """foreach (uint #i:int; 0 .. 3) {
+            uint[uint] #t:table = [0u: #digit, 1u: #digit];
+            if (auto #p:own = (#i % 2) in #t) mix(*#p);
+            ...
+        }""",
+    ),
+    "closures": (
+        "uint #g:own(uint #x:int) {\n...leaf\nreturn #int;\n}\nFun #f:fun = &#g;",
+        "uint #r:int = #&fun(#int);",
+        "uint #r:int = apply(#fun, #int);",
+        "uint #r:int = apply(delegate uint(uint x) => x + #&int, #int);\nmix(#r);",
+    ),
+    "classes": (
+        "uint #r:int = #&shape.visit(#node);",
+        "Shape #s:shape = #shape;\nuint #r:int = #s.visit(#node);\nmix(#r + #s.area());",
+        "Sized #s:sized = #sized;\n...\nmix(#s.size());",
+        "if (Ring #r:own = cast(Ring) #&shape) {\nShape #s:shape = #r.inner;\n...\n}",
+        "if (Sized #s:sized = cast(Sized) #&shape) {\nmix(#s.size());\n}",
+        "keptShape = #shape;\n...\nmix(cast(Square) keptShape is null);",
+        "mix(cast(Keeper) keptSized is null);",
+        "Shape #s:shape = cast(Shape) #&sized;",
+    ),
+    "exceptions": (
+        "if (#int % 7 == 0) throw new Failure(#node);",
+        """try {
+            ...
+            if (#int % 2) throw new Failure(#node);
+        }
+        catch (Failure #f:own) {
+            Node #n:node = #f.node;
+            ...
+        }""",
+        "try {\n...\n}\nfinally {\n...leaf\n}",
+        "scope (exit) {\n...leaf\n}",
+    ),
+    "collections": ("collect();", "scrubStack();"),
+}
+
+# Matches a production that may run generated code or unwind.
+NOT_LEAF = r"throw|try|scope \(|apply\(|\.visit\(|#g:own\(|#&fun\(|:fun\b"
+
+# What starts a closure: the rest of its line, and its block, must not see `ref` parameters.
+CLOSURES = ("delegate", "uint #g:own(")
