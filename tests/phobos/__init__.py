@@ -1,0 +1,1 @@
+"""Runs Phobos's own unittests with the plugin."""

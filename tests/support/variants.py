@@ -1,0 +1,67 @@
+"""Which ways each test file is run."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from phobos.selection import NO_ORACLE, selected_modules
+from support import traps
+from support.substitutions import for_llvm
+from support.toolchain import LDC, LLVM, OLDER_LDCS, ROOT, USUAL_LLVMS, Ldc, Llvm
+
+TESTS = ROOT / "tests"
+
+
+@dataclass(frozen=True)
+class Variant:
+    labels: tuple[str, ...] = ()
+    llvm: Llvm = LDC.llvm
+    ldc: Ldc = LDC
+    # These run before the file's own RUN lines.
+    commands: tuple[str, ...] = ()
+    # Output by which the commands say that they could not judge the plugin.
+    unsupported_if: str | None = None
+
+    @property
+    def features(self) -> set[str]:
+        """For REQUIRES and %if: `llvm-19`, `llvm-ge-18`, `ldc-1.42`."""
+        at_least = {f"llvm-ge-{version}" for version in LLVM if version <= self.llvm.version}
+        return {f"llvm-{self.llvm.version}", f"ldc-{self.ldc.version}", *at_least}
+
+
+def variants(path: Path, everything: bool) -> list[Variant]:
+    if path == TESTS / "phobos/unittests.test":
+        return phobos_variants(everything)
+    if path.suffix == ".d" and path.parent == TESTS / "traps":
+        return on_each_ldc(trap_variants(path), everything)
+    if uses_llvm(path):
+        return [Variant((f"llvm-{llvm.version}",), llvm) for llvm in (LLVM.values() if everything else USUAL_LLVMS)]
+    if path.parent == TESTS / "hosts":
+        return on_each_ldc([Variant()], everything)
+    return [Variant()]
+
+
+def uses_llvm(path: Path) -> bool:
+    return not for_llvm(LDC.llvm).keys().isdisjoint(re.findall(r"%\w+", "".join(command_lines(path))))
+
+
+def command_lines(path: Path) -> list[str]:
+    return re.findall(r"(?:RUN|DEFINE):(.*\n)", path.read_text(errors="replace"))
+
+
+def on_each_ldc(usual: list[Variant], everything: bool) -> list[Variant]:
+    return usual + [
+        replace(variant, labels=(*variant.labels, f"ldc-{ldc.version}"), ldc=ldc, llvm=ldc.llvm)
+        for ldc in (OLDER_LDCS if everything else [])
+        for variant in usual
+    ]
+
+
+def trap_variants(path: Path) -> list[Variant]:
+    return [Variant((name,), commands=traps.commands(path, mode)) for name, mode in traps.MODES.items()]
+
+
+def phobos_variants(everything: bool) -> list[Variant]:
+    return [
+        Variant((module,), commands=(f"%python -m phobos.run {module} %t",), unsupported_if=NO_ORACLE) for module in selected_modules(everything)
+    ]
