@@ -13,8 +13,8 @@ def for_llvm(llvm: Llvm) -> Commands:
     return {
         "%opt": [llvm.bin / "opt", f"-load-pass-plugin={PLUGIN}"],
         "%stock_opt": [llvm.bin / "opt"],
-        "%clang": [llvm.bin / "clang"],
-        "%clangxx": [llvm.bin / "clang", "--driver-mode=g++"],
+        "%clang": [llvm.bin / "clang", *llvm.clang_flags],
+        "%clangxx": [llvm.bin / "clang", *llvm.clang_flags, "--driver-mode=g++"],
         "%lld": [llvm.bin / "ld.lld"],
         "%use_lld": [f"--ld-path={llvm.bin}/ld.lld"],
         "%llvm_bin": [llvm.bin],

@@ -14,6 +14,7 @@ PLUGIN = DIST / "lib/libdrtopt.so"
 class Llvm:
     version: int
     bin: Path
+    clang_flags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,11 @@ class Ldc:
         return ["--linker=lld", f"-Xcc=-B{self.llvm.bin}"]
 
 
+# conda-forge's clang would look for headers and libraries in its own environment.
+USE_SYSTEM_ROOT = ("--no-default-config", "--target=x86_64-linux-gnu", "--sysroot=/")
 LLVM = {
     **{version: Llvm(version, Path(f"/usr/lib/llvm-{version}/bin")) for version in (19, 22)},
-    **{version: Llvm(version, CACHE / f"llvm-{version}/bin") for version in (17, 18, 20, 21)},
+    **{version: Llvm(version, CACHE / f"llvm-{version}/bin", USE_SYSTEM_ROOT) for version in (17, 18, 20, 21)},
 }
 USUAL_LLVMS = [LLVM[19], LLVM[22]]
 

@@ -63,5 +63,6 @@ def trap_variants(path: Path) -> list[Variant]:
 
 def phobos_variants(everything: bool) -> list[Variant]:
     return [
-        Variant((module,), commands=(f"%python -m phobos.run {module} %t",), unsupported_if=NO_ORACLE) for module in selected_modules(everything)
+        Variant((module,), commands=(f"%python -m phobos.run {module} %t",), unsupported_if=NO_ORACLE)
+        for module in selected_modules(everything)
     ]
