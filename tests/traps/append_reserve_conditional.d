@@ -1,0 +1,31 @@
+// Rule: an append that some rounds skip may never run, and then the array stays as it was.
+import harness;
+
+pragma(inline, false) int[] multiples(int[] array, int bound, int factor)
+{
+    foreach (i; 1 .. bound)
+        if (i % factor == 0)
+            array ~= i;
+    return array;
+}
+
+pragma(inline, false) int[] fresh(int bound, int factor)
+{
+    int[] array;
+    foreach (i; 1 .. bound)
+        if (i % factor == 0)
+            array ~= i;
+    return array;
+}
+
+int main(string[] args)
+{
+    const one = cast(int) args.length;
+    int[] start = [1, 2];
+    expect("same slice", multiples(start, 500 * one, 1000 * one) is start, true);
+    expect("null", fresh(500 * one, 1000 * one) is null, true);
+    auto some = fresh(500 * one, 200 * one);
+    expect("elements", some == [200, 400], true);
+    expect("owns the spare room", some.capacity >= 2, true);
+    return verdict();
+}

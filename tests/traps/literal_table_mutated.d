@@ -1,0 +1,31 @@
+// Rule: each use of a literal is a new table, so no write to one shows in the next: by insertion,
+// through a value's address, by foreach, or inside a value.
+import harness;
+
+enum table = [1: 10, 2: 20];
+enum nested = [1: [10, 11]];
+
+pragma(inline, false) void bump(int* value) { ++*value; }
+pragma(inline, false) void drop(int[int] from, int key) { from.remove(key); }
+
+pragma(inline, false) long subject(int key)
+{
+    auto inserted = table, pointed = table, walked = table, dropped = table;
+    inserted[key] += 1;
+    bump(key in pointed);
+    foreach (ref value; walked)
+        ++value;
+    const before = dropped.length;
+    drop(dropped, key);
+    auto row = nested[key];
+    ++row[0];
+    return inserted[key] + pointed[key] + walked[key] + row[0] + 100 * before;
+}
+
+int main(string[] args)
+{
+    const one = cast(int) args.length;
+    foreach (i; 0 .. 3)
+        expect("sum", subject(one), 244);
+    return verdict();
+}
