@@ -5,13 +5,13 @@ import re
 from collections import deque
 from dataclasses import dataclass, field, replace
 
-from .grammar import CLOSURES, DECLARATION, GENERIC, KINDS, NOT_LEAF, THEMES
+from .grammar import CLOSURES, DECLARATION, GENERIC, GLANCES, KINDS, NOT_LEAF, THEMES
 from .tree import Block, Clause, Program, Statement, Text, prefix
 
 HOLE = re.compile(r"#(?:(?P<name>[a-z])\b(?:(?P<how>[:=])(?P<of>\w+))?|(?P<ref>&?)(?P<kind>\w+))")
 VARIABLE_KINDS = re.compile(r"#(?:&|[a-z]=)(\w+)")
 ATTRIBUTES = ("pragma(inline, false) ", "pragma(inline, false) ", "")
-PRODUCTIONS_PER_PROGRAM = 16
+PRODUCTIONS_PER_PROGRAM = 20
 MAX_NESTING = 4
 
 
@@ -50,17 +50,11 @@ class Function:
     is_recursive: bool
 
     def call(self, depth: str) -> str:
-        """A production that calls the function and reads its result."""
+        """A production, generic in its result, that calls the function and reads the result."""
         arguments = [f"#&{p.kind}" if p.is_ref else f"#{p.kind}" for p in self.parameters]
         arguments += [depth] * self.is_recursive
         call = f"{self.name}({', '.join(arguments)})"
-        return for_kind(f"TYPE #r:KIND = {call};\nDIGEST(#r)", self.result)
-
-
-def for_kind(production: str, name: str) -> str:
-    kind = KINDS[name]
-    production = re.sub(r"DIGEST\((.*?)\)", lambda found: kind.digest % found[1], production)
-    return production.replace("KIND", name).replace("TYPE", kind.type).replace("KEPT", kind.kept)
+        return f"TYPE #r:KIND = {call};\nDIGEST(#r)"
 
 
 def definition(name: str, head: str, body: Block) -> Statement:
@@ -87,10 +81,17 @@ class Generator:
             body += self.statement(scope)
         for variable in scope.variables:
             if self.random.random() < 0.6:
-                body += self.expand(for_kind(f"DIGEST({variable.name})", variable.kind), scope)
+                body += self.expand(self.for_kind(f"DIGEST({variable.name})", variable.kind), scope)
         name = prefix(self.seed) + "main"
         entry = definition(name, f"pragma(inline, false) void {name}(uint seed)", body)
         return Program(self.seed, (*self.declarations, entry))
+
+    def for_kind(self, production: str, name: str) -> str:
+        kind = KINDS[name]
+        glance = name in GLANCES and self.random.random() < 0.5
+        read = f"mix({GLANCES[name]});" if glance else kind.digest
+        production = re.sub(r"DIGEST\((.*?)\)", lambda found: read.replace("%s", found[1]), production)
+        return production.replace("KIND", name).replace("TYPE", kind.type).replace("KEPT", kind.kept)
 
     def fresh(self, stem: str) -> str:
         self.names += 1
@@ -144,7 +145,7 @@ class Generator:
         """The statements of a production, after declarations of the variables that it needs."""
         block: Block = ()
         for kind in scope.seen_by(production).missing(production):
-            block += self.expand(for_kind(DECLARATION, kind), scope)
+            block += self.expand(self.for_kind(DECLARATION, kind), scope)
         return block + self.block(deque(map(str.strip, production.splitlines())), scope, {})
 
     def block(self, lines: deque[str], scope: Scope, names: dict[str, str]) -> Block:
@@ -185,10 +186,10 @@ class Generator:
         if roll < 0.17 and not scope.is_leaf:
             reuse = self.functions and self.random.random() < 0.3
             callee = self.random.choice(self.functions) if reuse else self.function(scope.nesting)
-            return self.expand(callee.call("#int % 3"), scope)
+            return self.expand(self.for_kind(callee.call("#int % 3"), callee.result), scope)
         if roll < 0.37:
             kinds = self.kinds + [variable.kind for variable in scope.variables[-4:]]
-            choices = [for_kind(p, self.random.choice(kinds)) for p in GENERIC]
+            choices = [self.for_kind(p, self.random.choice(kinds)) for p in GENERIC]
         else:
             choices = list(THEMES[self.random.choice(self.themes)])
         if scope.is_leaf:
@@ -209,9 +210,10 @@ class Generator:
         scope = Scope(list(parameters), nesting)
         body = self.filler(scope)
         if function.is_recursive:
-            body += self.expand(f"if (depth) {{\n{function.call('depth - 1')}\n}}", scope)
+            call = self.for_kind(function.call("depth - 1"), function.result)
+            body += self.expand(f"if (depth) {{\n{call}\n}}", scope)
         used = self.random.choice(parameters)
-        body += self.expand(for_kind(f"DIGEST({used.name})", used.kind), scope)
+        body += self.expand(self.for_kind(f"DIGEST({used.name})", used.kind), scope)
         body += self.expand(f"return #{function.result};", scope)
 
         listed = [f"{'ref ' * p.is_ref}{KINDS[p.kind].type} {p.name}" for p in parameters]

@@ -109,6 +109,18 @@ KINDS = {
     )),
 }  # fmt: skip
 
+# Cheaper than a digest, and no call: with these a block can vanish into registers.
+GLANCES = {
+    "node": "%s.value",
+    "box": "%s.value + %s.lanes[1]",
+    "pair": "%s.node.value",
+    "fixed": "%s.at(0) + %s.at(#int)",
+    "growing": "%s.at(#int) + %s.count",
+    "text": "%s.at(#int)",
+    "grid": "%s[0].at(#int)",
+    "shape": "%s.side",
+}
+
 # Productions for any kind, in which KIND, TYPE, KEPT and DIGEST(variable) stand for its fields.
 DECLARATION = "TYPE #a:KIND = #KIND;"
 GENERIC = (
@@ -125,6 +137,14 @@ GENERIC = (
         ...
         DIGEST(#a)
         #a = #b;
+    }""",
+    """TYPE[2] #a:own = [cast(TYPE) #KIND, cast(TYPE) #KIND];
+    foreach (uint #i:int; 0 .. #int % 4 + 3) {
+        TYPE #b:KIND = #KIND;
+        #a[#i % 2] = #b;
+        TYPE #c:KIND = #a[(#i + 1) % 2];
+        ...
+        DIGEST(#c)
     }""",
 )
 
@@ -149,6 +169,8 @@ THEMES = {
         "#&fixed[] = #int;",
         "#&grid[#int % $] = #fixed;",
         "Node #n:node = new Node(#int);\nmix(#n is null);",
+        "keptBox = new Box(#int);\nmix(keptBox is null);",
+        "uint[] #a:fixed = new uint[#int % 3];\nmix(#a.ptr is null);",
         """Box* #b:box = new Box(#int, #node);
         foreach (uint #i:int; 0 .. #int % 4 + 2) {
             Node #n:node = new Node(#i);
@@ -239,6 +261,11 @@ THEMES = {
         "keptText ~= #text.few ~ '/' ~ keptText.few;",
         "#a=growing ~= #a.few ~ #&fixed.few;",
         "#&growing ~= [#int, #int];",
+        """uint[] #a:own;
+        foreach (uint #i:int; 0 .. #int % 300) {
+            #a ~= #int;
+        }
+        keptGrowing = #a;""",
     ),
     "buffers": (
         """uint[] #a:own;
