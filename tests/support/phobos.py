@@ -14,7 +14,7 @@ UNITTEST_FLAGS = ["-O3", "-unittest", "-main", "-d-version=StdUnittest", *PREVIE
 
 @cache
 def import_folder() -> Path:
-    log = subprocess.run([LDC.program, "-v", "-o-", "-main"], capture_output=True, text=True, check=True).stdout
+    log = subprocess.check_output([LDC.program, "-v", "-o-", "-"], input="", text=True)
     return Path(re.findall(r"(?m)^import +object\s+\((.*)\)$", log)[0]).parent
 
 

@@ -1,5 +1,7 @@
 // Rule: a lookup runs the key's toHash and opEquals. They may be impure although the hook is
 // mangled as pure, so lookups with such keys are never merged or dropped.
+// Older compilers declare the lookup hook read-only, so LLVM itself merges these lookups.
+// UNSUPPORTED: ldc-1.39, ldc-1.41
 import harness;
 
 __gshared int hashes, comparisons, modulus = 100;

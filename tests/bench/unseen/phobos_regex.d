@@ -8,7 +8,7 @@ void main()
     auto entry = regex(`^(\d+)\.(\d+) (GET|POST) (/[a-z/]+)\?id=(\d+)$`);
     auto number = regex(`\d+`), separator = regex(`[/?=]`);
     size_t size;
-    foreach (i; 0 .. 40_000)
+    foreach (i; 0 .. 160_000)
     {
         const line = text(i, ".", i % 60, i % 3 ? " GET " : " POST ", "/shop/items?id=", i * 31);
         auto fields = line.matchFirst(entry);
