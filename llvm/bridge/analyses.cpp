@@ -1,0 +1,104 @@
+// LLVM's analyses, its inliner and its passes.
+#include "bridge.h"
+
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/BlockFrequencyInfo.h"
+#include "llvm/Analysis/InlineCost.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
+
+using namespace llvm;
+
+extern "C" {
+
+void drt_invalidate(Managers *AM, Function *F) {
+  AM->Functions.invalidate(*F, PreservedAnalyses::none());
+}
+void drt_forget(Managers *AM, Function *F) { AM->Functions.clear(*F, F->getName()); }
+
+bool drt_dominates(Managers *AM, Value *Def, Instruction *User) {
+  return AM->Functions.getResult<DominatorTreeAnalysis>(*User->getFunction()).dominates(Def, User);
+}
+
+bool drt_block_dominates(Managers *AM, BasicBlock *A, BasicBlock *B) {
+  return AM->Functions.getResult<DominatorTreeAnalysis>(*A->getParent()).dominates(A, B);
+}
+
+uint64_t drt_frequency(Managers *AM, BasicBlock *B) {
+  return AM->Functions.getResult<BlockFrequencyAnalysis>(*B->getParent())
+      .getBlockFreq(B)
+      .getFrequency();
+}
+
+bool drt_may_modify(Managers *AM, Instruction *I, Value *Address, uint64_t Size) {
+  MemoryLocation Place(Address, LocationSize::precise(Size));
+  return isModSet(AM->Functions.getResult<AAManager>(*I->getFunction()).getModRefInfo(I, Place));
+}
+
+Loop *drt_loop_of(Managers *AM, BasicBlock *B) {
+  return AM->Functions.getResult<LoopAnalysis>(*B->getParent()).getLoopFor(B);
+}
+
+Loop *drt_parent_loop(Loop *L) { return L->getParentLoop(); }
+
+BasicBlock *const *drt_loop_blocks(Loop *L, size_t *Count) {
+  *Count = L->getNumBlocks();
+  return L->getBlocks().data();
+}
+
+// Computes before `At` how often `L` repeats if it is left from `Exiting`.
+Value *drt_expand_exit_count(Managers *AM, Loop *L, BasicBlock *Exiting, Instruction *At,
+                             Type *Ty) {
+  auto &SE = AM->Functions.getResult<ScalarEvolutionAnalysis>(*At->getFunction());
+  const SCEV *Count = SE.getExitCount(L, Exiting);
+  if (isa<SCEVCouldNotCompute>(Count))
+    return nullptr;
+  Count = SE.getTruncateOrZeroExtend(Count, Ty);
+#if LLVM_VERSION_MAJOR >= 22
+  SCEVExpander Expander(SE, "count", false);
+#else
+  SCEVExpander Expander(SE, At->getModule()->getDataLayout(), "count", false);
+#endif
+  return Expander.isSafeToExpandAt(Count, At) ? Expander.expandCodeFor(Count, Ty, At) : nullptr;
+}
+
+bool drt_inliner_would_inline(Managers *AM, CallBase *Call) {
+  auto &FAM = AM->Functions;
+  auto Assumptions = [&](Function &F) -> AssumptionCache & {
+    return FAM.getResult<AssumptionAnalysis>(F);
+  };
+  auto Library = [&](Function &F) -> const TargetLibraryInfo & {
+    return FAM.getResult<TargetLibraryAnalysis>(F);
+  };
+  auto &Target = FAM.getResult<TargetIRAnalysis>(*Call->getCalledFunction());
+  return static_cast<bool>(getInlineCost(*Call, getInlineParams(), Target, Assumptions, Library));
+}
+
+bool drt_inline(CallBase *Call) {
+  InlineFunctionInfo Info;
+  return InlineFunction(*Call, Info, true).isSuccess();
+}
+
+bool drt_run_function_passes(Managers *AM, Function *F, Text Pipeline) {
+  auto [Entry, IsNew] = AM->Parsed.try_emplace(ref(Pipeline));
+  if (IsNew && errorToBool(PassBuilder().parsePassPipeline(Entry->second, ref(Pipeline))))
+    return false;
+  Entry->second.run(*F, AM->Functions);
+  return true;
+}
+
+bool drt_run_module_passes(Managers *AM, Module *M, Text Pipeline) {
+  ModulePassManager Passes;
+  if (errorToBool(PassBuilder().parsePassPipeline(Passes, ref(Pipeline))))
+    return false;
+  Passes.run(*M, AM->Modules);
+  return true;
+}
+}

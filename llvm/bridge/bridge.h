@@ -1,0 +1,23 @@
+// What LLVM's C API lacks. These functions forward to LLVM and decide nothing.
+#pragma once
+
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PassManager.h"
+
+struct Text {
+  const char *Data;
+  size_t Size;
+};
+
+inline llvm::StringRef ref(Text T) { return {T.Data, T.Size}; }
+inline Text text(llvm::StringRef S) { return {S.data(), S.size()}; }
+
+// The analysis managers of one run of a module pass.
+struct Managers {
+  llvm::ModuleAnalysisManager &Modules;
+  llvm::FunctionAnalysisManager &Functions;
+  llvm::StringMap<llvm::FunctionPassManager> Parsed;
+};

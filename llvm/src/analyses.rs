@@ -1,0 +1,88 @@
+//! LLVM's analyses and passes. Results are cached, so call `invalidate` after changing a function.
+
+use crate::bridge::{self, Opaque, Text};
+use crate::{Block, Call, Function, Module, Type, Value};
+
+pub struct Analyses(pub(crate) Opaque);
+
+/// A natural loop, valid until its function is invalidated.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Loop(Opaque);
+
+impl Loop {
+    fn checked(raw: Opaque) -> Option<Loop> {
+        (!raw.is_null()).then_some(Loop(raw))
+    }
+
+    /// The header comes first.
+    pub fn blocks(&self) -> &[Block] {
+        let mut count = 0;
+        unsafe {
+            let first = bridge::drt_loop_blocks(self.0, &mut count);
+            std::slice::from_raw_parts(first.cast(), count)
+        }
+    }
+
+    pub fn header(self) -> Block {
+        self.blocks()[0]
+    }
+}
+
+impl Analyses {
+    pub fn invalidate(&self, function: Function) {
+        unsafe { bridge::drt_invalidate(self.0, function.0.0) }
+    }
+
+    /// Drops every result, as is needed before a body is deleted.
+    pub fn forget(&self, function: Function) {
+        unsafe { bridge::drt_forget(self.0, function.0.0) }
+    }
+
+    pub fn dominates(&self, definition: Value, user: Value) -> bool {
+        assert!(user.is_instruction());
+        unsafe { bridge::drt_dominates(self.0, definition.0, user.0) }
+    }
+
+    pub fn block_dominates(&self, first: Block, second: Block) -> bool {
+        unsafe { bridge::drt_block_dominates(self.0, first.0, second.0) }
+    }
+
+    /// An estimate, to be compared with that of other blocks of the function.
+    pub fn frequency(&self, block: Block) -> f64 {
+        unsafe { bridge::drt_frequency(self.0, block.0) as f64 }
+    }
+
+    pub fn may_modify(&self, instruction: Value, address: Value, bytes: u64) -> bool {
+        assert!(instruction.is_instruction() && address.ty().is_pointer());
+        unsafe { bridge::drt_may_modify(self.0, instruction.0, address.0, bytes) }
+    }
+
+    /// The loops around a block, from the inside out.
+    pub fn loops_around(&self, block: Block) -> impl Iterator<Item = Loop> + use<> {
+        let innermost = Loop::checked(unsafe { bridge::drt_loop_of(self.0, block.0) });
+        std::iter::successors(innermost, |inner| Loop::checked(unsafe { bridge::drt_parent_loop(inner.0) }))
+    }
+
+    /// Computes, before the instruction `at`, how often the loop repeats if it is left from `exiting`.
+    pub fn expand_exit_count(&self, of: Loop, exiting: Block, at: Value, ty: Type) -> Option<Value> {
+        assert!(at.is_instruction());
+        Value::checked(unsafe { bridge::drt_expand_exit_count(self.0, of.0, exiting.0, at.0, ty.0) })
+    }
+
+    /// The verdict of LLVM's cost model.
+    pub fn would_inline(&self, call: Call) -> bool {
+        call.callee().is_some_and(|callee| !callee.is_declaration())
+            && unsafe { bridge::drt_inliner_would_inline(self.0, call.0.0) }
+    }
+
+    pub fn run_on_function(&self, function: Function, pipeline: &str) {
+        self.invalidate(function);
+        let parsed = unsafe { bridge::drt_run_function_passes(self.0, function.0.0, Text::new(pipeline)) };
+        assert!(parsed, "this LLVM cannot parse `{pipeline}`");
+    }
+
+    pub fn run_on_module(&self, module: Module, pipeline: &str) {
+        let parsed = unsafe { bridge::drt_run_module_passes(self.0, module.0, Text::new(pipeline)) };
+        assert!(parsed, "this LLVM cannot parse `{pipeline}`");
+    }
+}

@@ -1,0 +1,192 @@
+//! Turns calls into steps: by what a hook means, by the callee's summary, or by LLVM's attributes.
+
+use super::graph::Origin;
+use super::lower::Lowering;
+use super::places::{Offset, Span, Targets};
+use super::steps::{FIRST_FREE, Indirect, NULL, Op, Results, UNKNOWN, Var};
+use super::{Mode, recorded};
+use crate::ir::{Transfer, transfer};
+use crate::runtime::{Hook, Obstacle, Template, is_settled};
+use llvm::{Call, Place, Value};
+use std::rc::Rc;
+
+/// A longer copy is not followed word by word.
+const LONGEST_SPLIT_COPY: u64 = 128;
+
+impl Lowering<'_> {
+    pub fn call(&mut self, call: Call) {
+        if call.is_assume_like() && !call.is_used() {
+            return;
+        }
+        if call.has_bundles() {
+            return self.escape_all(call);
+        }
+        if let Some(transfer) = transfer(call) {
+            return self.transfer(transfer);
+        }
+        match self.analysis.runtime.hook(call) {
+            Some(Hook::Allocator(..)) => self.allocate(call),
+            // One of ours comes after the last use.
+            Some(Hook::Free) if is_settled(call) => {}
+            Some(Hook::Read) => {
+                call.arguments().for_each(|argument| self.lend(argument, false));
+                self.unknown_result();
+            }
+            Some(Hook::Template(Template::SliceCopy)) => self.copy_memory(call.operand(0), call.operand(2), None),
+            Some(Hook::Template(Template::TableLiteral)) if self.mode == Mode::Tables => self.table(call),
+            Some(Hook::Free | Hook::Finalizer | Hook::Inspect | Hook::Primitive(_)) => self.escape_all(call),
+            // LDC declares these `nocapture`, although they hand the key to its own `toHash`.
+            Some(Hook::Template(Template::OldLookup | Template::OldInsert)) => self.escape_all(call),
+            Some(Hook::Template(_)) | None => self.ordinary_call(call),
+        }
+    }
+
+    fn escape_all(&mut self, call: Call) {
+        call.operands().for_each(|operand| self.escape(operand));
+        self.unknown_result();
+    }
+
+    fn allocate(&mut self, call: Call) {
+        call.arguments().for_each(|argument| self.escape(argument));
+        let result = self.vars(*call);
+        let block = result.first + result.count - 1;
+        (result.first..block).for_each(|length| self.copy(length, UNKNOWN, Offset::ZERO));
+        let node = self.point(block, Origin::Site(call));
+        self.graph.made.push((call, node));
+        match self.analysis.runtime.allocation(call) {
+            Some(Ok(allocation)) if allocation.unproven_class.is_none() => {
+                if allocation.starts_with_pointers() {
+                    self.step(Op::Store { address: block, span: Span::ALL, value: UNKNOWN, shift: Offset::ZERO });
+                }
+            }
+            // A finaliser may do anything with what the block holds, long after.
+            Some(Ok(_)) => {
+                self.step(Op::Expose { address: block, span: Span::new(self.module.pointer_bytes(), u64::MAX) })
+            }
+            Some(Err(Obstacle::UnknownSize)) => {}
+            _ => self.step(Op::Escape { value: block }),
+        }
+    }
+
+    /// An associative array, its buckets and its entries, all as one site each.
+    fn table(&mut self, call: Call) {
+        call.arguments().for_each(|argument| self.escape(argument));
+        let word = self.module.pointer_bytes();
+        let (table, buckets) = (self.var(*call), self.graph.add_vars(2));
+        let nodes = [table, buckets, buckets + 1].map(|var| self.point(var, Origin::Site(call)));
+        let second_word = Span::new(word, word);
+        for (node, span, targets) in [
+            (nodes[0], second_word, Targets::of(nodes[1])),
+            (nodes[1], second_word.from(Offset::new(0, 2 * word)), Targets::of(nodes[2])),
+        ] {
+            self.graph.node_mut(node).cells.push((span, targets));
+        }
+        for node in nodes {
+            let anything = self.graph.targets(UNKNOWN).clone();
+            self.graph.node_mut(node).cells.push((Span::ALL, anything));
+            self.graph.made.push((call, node));
+        }
+    }
+
+    fn transfer(&mut self, Transfer { to, from, bytes }: Transfer) {
+        match from {
+            Some(from) => self.copy_memory(to, from, bytes.as_integer()),
+            None => {
+                let (address, value) = (self.var(to), if self.at.operand(1).is_zero() { NULL } else { UNKNOWN });
+                let span = bytes.as_integer().map_or(Span::REST, |bytes| Span::new(0, bytes));
+                self.step(Op::Store { address, span, value, shift: Offset::ZERO });
+            }
+        }
+        let to = self.var(to);
+        self.vars(self.at).iter().for_each(|result| self.copy(result, to, Offset::ZERO));
+    }
+
+    fn copy_memory(&mut self, to: Value, from: Value, bytes: Option<u64>) {
+        let (to, from, word) = (self.var(to), self.var(from), self.module.pointer_bytes());
+        let spans: Vec<_> = match bytes {
+            Some(bytes @ ..=LONGEST_SPLIT_COPY) => {
+                (0..bytes).step_by(word as usize).map(|at| Span::new(at, word.min(bytes - at))).collect()
+            }
+            Some(bytes) => vec![Span::new(0, bytes)],
+            None => vec![Span::REST],
+        };
+        for span in spans {
+            let value = self.graph.add_vars(1);
+            self.step(Op::Load { to: value, address: from, span });
+            self.step(Op::Store { address: to, span, value, shift: Offset::ZERO });
+        }
+    }
+
+    /// The callee does not keep the pointer, but may do anything with what it points to.
+    fn lend(&mut self, argument: Value, writes: bool) {
+        self.vars(argument).iter().for_each(|address| self.lend_var(address, writes));
+    }
+
+    fn lend_var(&mut self, address: Var, writes: bool) {
+        self.step(Op::Expose { address, span: Span::ALL });
+        if writes {
+            self.step(Op::Store { address, span: Span::ALL, value: UNKNOWN, shift: Offset::ZERO });
+        }
+    }
+
+    fn argument_vars(&mut self, call: Call) -> Vec<Var> {
+        call.arguments().flat_map(|argument| self.vars(argument).iter()).collect()
+    }
+
+    /// A result that has no leaf to follow still needs somewhere to go.
+    fn results(&mut self, call: Call, with_fresh: bool) -> Results {
+        let vars = self.vars(*call);
+        let first = if vars.first < FIRST_FREE { self.graph.add_vars(vars.count) } else { vars.first };
+        let fresh = self.graph.add_vars(1);
+        if with_fresh {
+            let node = self.point(fresh, Origin::Fresh(call));
+            self.graph.made.push((call, node));
+        }
+        Results { first, fresh }
+    }
+
+    fn ordinary_call(&mut self, call: Call) {
+        let callee = call.callee().filter(|callee| !callee.signature().is_variadic());
+        if let Some((callee, summary)) = callee.and_then(|callee| Some((callee, self.analysis.summary(callee)?))) {
+            let (arguments, results) = (self.argument_vars(call), self.results(call, summary.leaves_fresh));
+            self.graph.instantiate(summary, &arguments, Some(results), *call, 0);
+            self.graph.summarized.push((call, callee));
+        } else if let Some(borrowed) = callee.and_then(recorded::borrowed_leaves) {
+            for (leaf, value) in self.argument_vars(call).into_iter().enumerate() {
+                if borrowed.has(leaf) { self.lend_var(value, true) } else { self.step(Op::Escape { value }) }
+            }
+            self.unknown_result();
+        } else if call.target().is_constant() || call.signature().is_variadic() {
+            self.opaque_call(call);
+        } else {
+            let (target, arguments, results) =
+                (self.var(call.target()), self.argument_vars(call), self.results(call, true));
+            let signature = call.signature();
+            self.step(Op::Indirect(Rc::new(Indirect {
+                target,
+                signature,
+                arguments,
+                results: Some(results),
+                depth: 0,
+            })));
+        }
+    }
+
+    fn opaque_call(&mut self, call: Call) {
+        // Such a function, like `memchr`, has no other way to keep a pointer than to return it.
+        let searches =
+            call.ty().is_pointer() && call.only_reads_memory() && call.has_attribute(Place::Whole, "nounwind");
+        for (argument, index) in call.arguments().zip(0..).filter(|(argument, _)| !argument.is_constant()) {
+            if self.analysis.promises_to_borrow(call, index) {
+                self.lend(argument, !call.only_reads_argument(index));
+            } else if searches && argument.ty().is_pointer() {
+                self.lend(argument, false);
+                let (to, from) = (self.var(*call), self.var(argument));
+                self.copy(to, from, Offset::ANY);
+            } else {
+                self.escape(argument);
+            }
+        }
+        self.unknown_result();
+    }
+}

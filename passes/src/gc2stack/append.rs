@@ -1,0 +1,222 @@
+//! An array that starts empty and is the only reference to its block grows on the stack.
+//!
+//! # Soundness
+//! No other pointer into the block is live across an append, so no program can tell where the array moved, or that
+//! a popped element was overwritten. A use that could ask for its capacity moves it to the heap first.
+
+use super::Promoter;
+use super::slots::clear_tail_calls;
+use super::verdict::{Reason, Site, Verdict};
+use super::web::{Exit, Mover, Web};
+use crate::context::Cleanup;
+use crate::escape::Hop;
+use crate::ir::{Detour, Flow};
+use crate::rewrite::Rewrite;
+use crate::runtime::arrays::{self, Array, ArrayCalls, Growth};
+use crate::runtime::{Template, is_settled, settle};
+use llvm::{Block, Builder, Compare, Function, Place, Value};
+
+/// On the call that moves an array to the heap: it belongs to appends that have had their remarks.
+pub const SPILL: &str = "drtopt-spill";
+
+const BUFFER: u64 = 256;
+const MOST_EXITS: usize = 8;
+/// More than this is not reserved ahead.
+const LARGEST_RESERVATION: u64 = 1 << 28;
+
+impl Promoter<'_> {
+    /// Returns whether the function changed.
+    pub fn buffer_appends(&mut self, function: Function) -> bool {
+        let context = self.context;
+        let unsettled = function
+            .calls()
+            .filter_map(|call| Growth::of(&context.runtime, call))
+            .filter(|growth| !is_settled(growth.call));
+        let mut arrays = arrays::group(&context.runtime, &unsettled.collect::<Vec<_>>());
+        if arrays.iter().filter(|array| array.starts_constant).count() > 1 {
+            let heat = |array: &Array| {
+                array.growths.iter().map(|growth| context.analyses.frequency(growth.call.block())).sum::<f64>()
+            };
+            arrays.sort_by_cached_key(|array| std::cmp::Reverse(heat(array) as u128));
+        }
+        let mut changed = false;
+        for array in arrays {
+            let sites: Vec<_> = array.growths.iter().map(|growth| Site::of(growth.call)).collect();
+            let verdict = match self.buffer(function, &array) {
+                Ok(bytes) => Verdict::Promoted { how: Rewrite::AppendBuffer, bytes, also_freed: false },
+                Err(reason) => Verdict::Kept(reason),
+            };
+            changed |= matches!(verdict, Verdict::Promoted { .. });
+            sites.into_iter().for_each(|site| site.report(context, &verdict));
+        }
+        changed
+    }
+
+    fn buffer(&mut self, function: Function, array: &Array) -> Result<u64, Reason> {
+        let (context, growths, first) = (self.context, &array.growths, array.growths[0]);
+        if !array.starts_constant || growths.iter().any(|growth| growth.element != first.element) {
+            return Err(Reason::NotOwnArray);
+        }
+        if !context.allows(Rewrite::AppendBuffer) {
+            return Err(Reason::SwitchedOff(Rewrite::AppendBuffer));
+        }
+        // Half of what is left stays for the other blocks of the frame.
+        let room = self.budget.room(function);
+        let bytes =
+            BUFFER.max(8 * first.element.size).min((room / 2).max(room.min(64))) / self.alignment * self.alignment;
+        if bytes < (2 * first.element.size).max(32) {
+            return Err(Reason::Budget { recursive: self.budget.is_recursive(function) });
+        }
+        if growths.iter().all(|growth| self.is_cold(*growth.call)) {
+            return Err(Reason::Cold);
+        }
+        let web = Web::trace(&self.analysis, &growths.iter().map(|growth| growth.call).collect::<Vec<_>>())
+            .ok_or(Reason::NotOwnArray)?;
+        let flow = Flow::of(function);
+        let grows_again = growths.len() > 1 || flow.repeats(*first.call);
+        if let Some(&exit) = web.exits.first().filter(|_| !grows_again || web.exits.len() > MOST_EXITS) {
+            let at = match exit {
+                Exit::Before(at) => at,
+                Exit::Edge(..) => return Err(Reason::NotOwnArray),
+            };
+            return Err(Reason::Escapes([Hop::at(at)].into()));
+        }
+        let ranges = web.ranges(&flow);
+        if growths.iter().any(|growth| !ranges.live_across(&flow, growth.call).is_empty()) {
+            return Err(Reason::SharedArray);
+        }
+        if !growths.iter().all(|growth| web.has_member(growth.pointer()) || growth.pointer().is_constant()) {
+            return Err(Reason::NotOwnArray);
+        }
+        let calls = ArrayCalls::declare(&context.runtime, context.module).ok_or(Reason::OpaqueHook)?;
+        if !context.permit(Rewrite::AppendBuffer, *first.call) {
+            return Err(Reason::SwitchedOff(Rewrite::AppendBuffer));
+        }
+
+        self.rely_on(web.borrowers.iter().copied());
+        let totals: Vec<_> = growths.iter().map(|&growth| self.count_appended(growth)).collect();
+        // Computing a count may have added instructions.
+        let flow = if totals.iter().any(Option::is_some) { Flow::of(function) } else { flow };
+        let ranges = web.ranges(&flow);
+        let build = Builder::before(*first.call);
+        let used = build.initialized_variable(build.word(0), "used");
+        let mover = Mover::new(web, &ranges, &flow, self.add_slot(&build, bytes));
+        let from_block: Vec<_> = growths.iter().map(|growth| mover.is_from_block(&build, growth.pointer())).collect();
+        let poisoned = context.options.check.then_some(bytes);
+        mover.finish(poisoned, |build| {
+            let size = build.load(build.module.word(), used);
+            let spill = build.call(calls.malloc, &[size, first.attributes(build), build.null()]);
+            spill.set_note(SPILL, "");
+            spill.add_attribute(Place::Result, "nonnull", 0);
+            (*spill, size)
+        });
+        let buffer = Buffer { mover, calls, used, bytes, poisoned };
+        growths
+            .iter()
+            .zip(from_block)
+            .zip(totals)
+            .for_each(|((&growth, from_block), total)| buffer.grow(growth, from_block, total));
+        clear_tail_calls(function);
+        context.changed(function, Cleanup::Registers);
+        Ok(bytes)
+    }
+
+    /// How many elements the append adds over its whole loop, if that is known before the loop and nothing but a
+    /// failed check can cut it short.
+    fn count_appended(&self, growth: Growth) -> Option<Value> {
+        let (context, analyses) = (self.context, self.context.analyses);
+        let each = growth
+            .added()
+            .as_integer()
+            .filter(|&each| (1..=1024).contains(&each) && context.allows(Rewrite::AppendReserve))?;
+        let around = analyses.loops_around(growth.call.block()).next()?;
+        let blocks = around.blocks().to_vec();
+        let (latches, entries): (Vec<_>, Vec<_>) =
+            around.header().predecessors().partition(|from| blocks.contains(from));
+        let fails = |block: Block| {
+            block
+                .instructions()
+                .filter_map(Value::as_call)
+                .any(|call| context.runtime.template(call) == Some(Template::Failure))
+        };
+        let leaves = |block: &&Block| {
+            let normal = block.successors().take(if block.terminator().as_call().is_some() { 1 } else { usize::MAX });
+            normal.into_iter().any(|next| !blocks.contains(&next) && !fails(next))
+        };
+        let (&[entry], &[&exiting]) = (&entries[..], &blocks.iter().filter(leaves).collect::<Vec<_>>()[..]) else {
+            return None;
+        };
+        let mut calls = blocks.iter().flat_map(|block| block.instructions()).filter_map(Value::as_call);
+        let completes = calls.all(|call| context.runtime.is_site(call) || call.has_attribute(Place::Whole, "nounwind"));
+        if !completes
+            || !latches.iter().all(|&latch| analyses.block_dominates(growth.call.block(), latch))
+            || entry.terminator().as_call().is_some()
+        {
+            return None;
+        }
+        let repeats = analyses.expand_exit_count(around, exiting, entry.terminator(), context.module.word())?;
+        context.permit(Rewrite::AppendReserve, *growth.call).then(|| {
+            let build = Builder::before(entry.terminator());
+            let is_modest =
+                build.compare(repeats, Compare::Less, build.word(LARGEST_RESERVATION / each / growth.element.size));
+            build.select(is_modest, build.mul(build.add(repeats, build.word(1)), build.word(each)), build.word(0))
+        })
+    }
+}
+
+struct Buffer {
+    mover: Mover,
+    calls: ArrayCalls,
+    /// A variable: the bytes up to the end of the latest append.
+    used: Value,
+    bytes: u64,
+    poisoned: Option<u64>,
+}
+
+impl Buffer {
+    fn grow(&self, growth: Growth, from_block: Value, total: Option<Value>) {
+        let (build, slot) = (Detour::around(growth.call), self.mover.slot);
+        let (pointer, added, most) = (growth.pointer(), growth.added(), build.word(self.bytes / growth.element.size));
+        let is_inside = build.and(build.load(build.module.integer(1), self.mover.on_stack), from_block);
+        let (old_size, new_length) = (growth.bytes(&build, growth.length()), build.add(growth.length(), added));
+        let new_size = growth.bytes(&build, new_length);
+        let end = build.add(build.distance(slot, pointer), new_size);
+        let is_small = build.compare(added, Compare::AtMost, most);
+        build.when(
+            build.and(is_inside, build.and(is_small, build.compare(end, Compare::AtMost, build.word(self.bytes)))),
+            || {
+                build.store(end, self.used);
+                build.answer(Some(pointer));
+            },
+        );
+
+        // A block on the heap may have escaped, so only a constant or our own bytes can be taken in.
+        let is_ours = build.or(is_inside, build.or(build.not(from_block), build.is_zero(pointer)));
+        build.when(build.not(build.and(is_ours, build.is_not_zero(added))), || build.fall_back());
+        if let Some(total) = total {
+            build.when(build.compare(most, Compare::Less, total), || {
+                let size = growth.bytes(&build, build.add(growth.length(), total));
+                let allocator = if growth.element.scanned { self.calls.calloc } else { self.calls.malloc };
+                let block = build.call(allocator, &[size, growth.attributes(&build), build.null()]);
+                settle(block);
+                build.memcpy(*block, pointer, old_size);
+                settle(self.calls.shrink(&build, *block, new_size, size));
+                self.mover.leave_slot(&build, self.poisoned);
+                build.answer(Some(*block));
+            });
+        }
+        build.require(build.and(is_small, build.compare(new_length, Compare::AtMost, most)));
+        let (empty, copied) = (build.new_block(), build.new_block());
+        build.branch_likely(build.is_zero(old_size), empty, copied);
+        build.move_to_end(copied);
+        build.memmove(slot, pointer, old_size);
+        build.jump(empty);
+        build.move_to_end(empty);
+        build.store(new_size, self.used);
+        build.store(build.truth(true), self.mover.on_stack);
+        build.answer(Some(slot));
+
+        settle(growth.call);
+        self.mover.leave_slot(&Builder::before(build.after_call()), self.poisoned);
+    }
+}

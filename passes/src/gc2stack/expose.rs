@@ -1,0 +1,67 @@
+//! Rewrites that show the analysis more: direct calls, and the allocation inside `.length = n`.
+
+use super::Promoter;
+use crate::context::Cleanup;
+use crate::escape::{Graph, Mode, Op, Origin, function_behind};
+use crate::rewrite::Rewrite;
+use crate::runtime::{Primitive, Template};
+use llvm::{Call, Function};
+
+impl Promoter<'_> {
+    /// Inlines a call that we have made direct, as LLVM's inliner would have.
+    pub fn inline_if_small(&self, call: Call) {
+        let (context, caller) = (self.context, call.block().function());
+        let fits = call.callee().is_some_and(|callee| callee != caller && self.budget.spent(callee) == 0);
+        context.analyses.invalidate(caller);
+        if fits && context.analyses.would_inline(call) && call.inline() {
+            context.changed(caller, Cleanup::Full);
+        }
+    }
+
+    /// Setting the length of a null slice only allocates, which shows once the hook is inlined.
+    pub fn inline_first_resizes(&self, function: Function) {
+        let (context, runtime) = (self.context, &self.context.runtime);
+        let is_first = |call: &Call| runtime.primitive(*call) == Some(Primitive::Resize) && call.operand(1).is_zero();
+        let firsts: Vec<_> = function.calls().filter(is_first).filter(|_| context.allows(Rewrite::Sized)).collect();
+        if firsts.is_empty() {
+            return;
+        }
+        let is_hook =
+            |call: &Call| matches!(runtime.template(*call), Some(Template::SetLength | Template::SetLengthWorker));
+        let others: Vec<_> = function.calls().filter(is_hook).collect();
+        let mut layer = firsts;
+        // Our primitive, the hook, and its worker.
+        for _ in 0..3 {
+            layer.retain(|call| call.callee().is_some_and(|callee| !callee.is_declaration()));
+            layer.into_iter().for_each(|call| _ = call.inline());
+            layer = function.calls().filter(is_hook).filter(|call| !others.contains(call)).collect();
+        }
+        context.changed(function, Cleanup::Full);
+    }
+
+    /// Returns whether the function changed.
+    pub fn devirtualize(&mut self, graph: &Graph) -> bool {
+        let (context, function) = (self.context, graph.function);
+        let is_template = |node| matches!(graph.node(node).origin, Origin::Constant(it) if function_behind(it).is_some() && !it.is_exact());
+        let own_targets = graph.steps.iter().filter_map(|step| match &step.op {
+            Op::Indirect(call) if call.results.is_some() => Some(graph.targets(call.target)),
+            _ => None,
+        });
+        let may_hope =
+            context.allows(Rewrite::Devirtualize) && own_targets.flat_map(|targets| targets.nodes()).any(is_template);
+        let hopeful = may_hope.then(|| self.analysis.graph(function, Mode::Hopeful)).flatten();
+        let graph = hopeful.as_ref().unwrap_or(graph);
+        let mut calls: Vec<_> = graph.certain_calls().collect();
+        calls.retain(|(call, _)| {
+            context.announce(Rewrite::Devirtualize, **call, "an indirect call has only one target, and is now direct")
+        });
+        if calls.is_empty() {
+            return false;
+        }
+        self.rely_on(graph.summarized.iter().map(|entry| entry.1).chain(graph.resolved.iter().copied()));
+        calls.iter().for_each(|&(call, target)| call.set_target(*target));
+        context.changed(function, Cleanup::Registers);
+        calls.into_iter().for_each(|(call, _)| self.inline_if_small(call));
+        true
+    }
+}

@@ -1,0 +1,402 @@
+//! Decides, for each site of a function, where its blocks go. It changes nothing.
+
+use super::Promoter;
+use super::verdict::Reason;
+use crate::escape::{Graph, Liveness, NodeId, Offset, Origin};
+use crate::ir::{Flow, LiveRange, is_failure_path, transfer};
+use crate::rewrite::Rewrite;
+use crate::runtime::{Allocation, Fill, is_settled};
+use llvm::{Call, Function, Opcode, Value};
+
+/// The largest buffer for a block whose size is not known, and that for one of bytes or from a callee.
+const BUFFER: u64 = 512;
+const SMALL_BUFFER: u64 = 256;
+const SMALLEST_BUFFER: u64 = 32;
+/// A larger block is not trusted to vanish into registers.
+const LARGEST_IN_REGISTERS: u64 = 1024;
+/// `gc_free` takes a lock, which only pays for blocks of a page or more.
+pub const SMALLEST_FREED: u64 = 4096;
+const MOST_FREES: usize = 4;
+
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    Allocator(Allocation<'a>),
+    /// A function that leaves fresh blocks behind.
+    Callee(Call, Function),
+}
+
+impl Source<'_> {
+    pub fn call(&self) -> Call {
+        match *self {
+            Source::Allocator(allocation) => allocation.call,
+            Source::Callee(call, _) => call,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    /// The slot holds one block.
+    Single,
+    /// Blocks are cut from the slot, one after another, from `start` on.
+    Arena,
+    /// The slot has two halves, and this value points to the one that is still in use.
+    Alternate(Value),
+}
+
+pub struct Placement<'a> {
+    pub source: Source<'a>,
+    pub how: Rewrite,
+    pub shape: Shape,
+    /// The number of the slot, and the bytes of it that this site uses. Absent if the block is only freed early.
+    pub slot: Option<(usize, u64)>,
+    pub frees: bool,
+    /// The instructions before which the blocks' life starts and ends.
+    pub start: Value,
+    pub ends: Vec<Value>,
+}
+
+pub struct Slot {
+    pub bytes: u64,
+    pub in_registers: bool,
+    /// The lives of the sites that use it; `None` if no other may.
+    tenants: Option<Vec<(LiveRange, Vec<Value>)>>,
+}
+
+#[derive(Default)]
+pub struct Plan<'a> {
+    pub placements: Vec<Placement<'a>>,
+    pub slots: Vec<Slot>,
+    pub kept: Vec<(Call, Reason)>,
+    /// The calls whose blocks only the caller can reach afterwards.
+    pub lendable: Vec<Call>,
+    /// The callees that the placements rely on.
+    pub relies_on: Vec<Function>,
+}
+
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    source: Source<'a>,
+    node: NodeId,
+    in_registers: bool,
+    /// The size, if each execution needs the same.
+    exact: Option<u64>,
+    wanted: u64,
+    frequency: f64,
+}
+
+struct Planner<'a, 'b> {
+    promoter: &'b Promoter<'a>,
+    graph: &'b Graph,
+    liveness: Liveness<'b>,
+    room: u64,
+    plan: Plan<'a>,
+}
+
+impl<'a> Promoter<'a> {
+    pub fn is_cold(&self, instruction: Value) -> bool {
+        let (block, analyses) = (instruction.block(), self.context.analyses);
+        is_failure_path(block) || analyses.frequency(block) * 4096.0 < analyses.frequency(block.function().entry())
+    }
+
+    /// The buffer that a site would like, if its size varies.
+    pub fn buffer_for(&self, allocation: &Allocation) -> u64 {
+        let usual = if allocation.unit < 4 { SMALL_BUFFER } else { BUFFER };
+        allocation.largest_size(self.context.module).min(usual.max(allocation.unit))
+    }
+
+    pub fn plan(&self, graph: &Graph) -> Plan<'a> {
+        let mut plan = Plan::default();
+        let mut confined = Vec::new();
+        for &(call, id) in graph
+            .made
+            .iter()
+            .filter(|(call, _)| !is_settled(*call) && !crate::simplify::will_decide(self.context, *call))
+        {
+            let node = graph.node(id);
+            let source = match (self.context.runtime.allocation(call), call.callee()) {
+                (Some(Ok(allocation)), _) if allocation.fixed_size() == Some(0) => Err(Reason::Empty),
+                (Some(allocation), _) => allocation.map(Source::Allocator).map_err(Reason::Obstacle),
+                (None, Some(callee)) if self.lender.may_lend(callee) => Ok(Source::Callee(call, callee)),
+                (None, _) => Err(Reason::CostlyCopy),
+            };
+            let reason = match source {
+                Err(reason @ (Reason::Obstacle(_) | Reason::Empty)) => reason,
+                _ if node.escape.is_some() => Reason::Escapes(self.trail(|| graph.explain_escape(id))),
+                _ if !node.is_confined() => {
+                    plan.lendable.extend(source.is_ok().then_some(call));
+                    let explain =
+                        || if node.returned.is_some() { graph.explain_return(id) } else { graph.explain_sharing(id) };
+                    Reason::Outlives(self.trail(explain))
+                }
+                Ok(source) => {
+                    confined.push((source, id));
+                    continue;
+                }
+                Err(reason) => reason,
+            };
+            plan.kept.push((call, reason));
+        }
+        if confined.is_empty() {
+            return plan;
+        }
+        let flow = Flow::of(graph.function);
+        let liveness = Liveness::new(graph, &flow, self.context.options.work_budget);
+        Planner { promoter: self, graph, liveness, room: self.budget.room(graph.function), plan }.run(confined)
+    }
+}
+
+/// Whether SROA will turn the block into values: all accesses are at constant offsets, and none is large.
+fn vanishes_into_registers(allocation: &Allocation, module: llvm::Module) -> bool {
+    let filled_in_loop = !matches!(allocation.fill, None | Some(Fill::Byte(_)));
+    let small = allocation.fixed_size().is_some_and(|size| size <= LARGEST_IN_REGISTERS);
+    let mut pending = vec![*allocation.call];
+    while let Some(pointer) = pending.pop() {
+        for user in pointer.users() {
+            match user.opcode() {
+                Opcode::ExtractValue if !user.ty().is_pointer() => {}
+                Opcode::ExtractValue => pending.push(user),
+                Opcode::GetElementPtr if module.address_step(user).1 == 0 => pending.push(user),
+                Opcode::ICmp if user.operands().any(Value::is_zero) => {}
+                Opcode::Load | Opcode::Store
+                    if !user.is_volatile() && (user.opcode() == Opcode::Load || user.operand(0) != pointer) => {}
+                _ => match user.as_call().and_then(transfer).and_then(|it| Some((it.from, it.bytes.as_integer()?))) {
+                    Some((None, _) | (Some(_), ..=128)) if !user.is_volatile() && !user.is_used() => {}
+                    _ => return false,
+                },
+            }
+        }
+    }
+    small && allocation.is_unconditional() && !filled_in_loop
+}
+
+impl<'a> Planner<'a, '_> {
+    fn run(mut self, confined: Vec<(Source<'a>, NodeId)>) -> Plan<'a> {
+        let mut candidates: Vec<_> = confined.into_iter().map(|(source, node)| self.candidate(source, node)).collect();
+        // The best use of a byte of stack comes first. A buffer can shrink, so it counts as a small one.
+        let benefit = |it: &Candidate| it.frequency / it.exact.unwrap_or(it.wanted.min(128)) as f64;
+        candidates.sort_by(|a, b| benefit(b).total_cmp(&benefit(a)));
+        let mut needy = candidates.iter().filter(|candidate| !candidate.in_registers).count() as u64;
+        for candidate in candidates {
+            if let Err(reason) = self.place(candidate, needy.clamp(1, 4)) {
+                self.plan.kept.push((candidate.source.call(), reason));
+            }
+            needy -= u64::from(!candidate.in_registers);
+        }
+        self.plan
+    }
+
+    fn candidate(&self, source: Source<'a>, node: NodeId) -> Candidate<'a> {
+        let promoter = self.promoter;
+        let (in_registers, exact, wanted) = match source {
+            Source::Allocator(allocation) => {
+                let exact = allocation.fixed_size();
+                (
+                    vanishes_into_registers(&allocation, promoter.context.module),
+                    exact,
+                    exact.unwrap_or(promoter.buffer_for(&allocation)),
+                )
+            }
+            Source::Callee(_, callee) => {
+                let (exact, total) = promoter.lender.demand(callee);
+                (false, exact, exact.or(total).unwrap_or(SMALL_BUFFER))
+            }
+        };
+        Candidate {
+            source,
+            node,
+            in_registers,
+            exact,
+            wanted,
+            frequency: promoter.context.analyses.frequency(source.call().block()),
+        }
+    }
+
+    /// How the slot is used, and the instruction before which no block of the site is in use.
+    fn shape(&self, candidate: Candidate) -> (Shape, Value) {
+        let (call, node, flow) = (*candidate.source.call(), candidate.node, self.liveness.flow);
+        let gap = |at: Value| flow.point(at).expect("an instruction that runs").gap_before();
+        let is_allocator = matches!(candidate.source, Source::Allocator(_));
+        if !flow.repeats(call) || !self.liveness.survives(node, gap(call)) {
+            return (if is_allocator || candidate.exact.is_some() { Shape::Single } else { Shape::Arena }, call);
+        }
+        if let [live] = self.liveness.live_pointers(node, gap(call))[..]
+            && is_allocator
+            && live.ty().is_pointer()
+            && self.liveness.holders(node).is_empty()
+            && self.graph.targets(self.graph.values[&live].first).contains(&(node, Offset::ZERO))
+        {
+            return (Shape::Alternate(live), call);
+        }
+        let mut rounds =
+            self.promoter.context.analyses.loops_around(call.block()).map(|around| around.header().start());
+        let entry =
+            || self.graph.function.entry().instructions().find(|at| at.opcode() != Opcode::Alloca).unwrap_or(call);
+        (Shape::Arena, rounds.find(|&start| !self.liveness.survives(node, gap(start))).unwrap_or_else(entry))
+    }
+
+    /// A callee that makes a block only if a field is empty never does so when this function has filled it.
+    fn is_superseded(&self, candidate: Candidate) -> bool {
+        let cells = self.liveness.holders(candidate.node).iter().flat_map(|&holder| &self.graph.node(holder).cells);
+        let mut rivals = cells
+            .filter(|(span, held)| span.offset.exact().is_some() && held.has(candidate.node))
+            .flat_map(|cell| cell.1.nodes());
+        let call = candidate.source.call();
+        !self.graph.nodes_of(*call).any(|node| node == candidate.node)
+            && rivals.any(|rival| matches!(self.graph.node(rival).origin, Origin::Site(site) if self.promoter.context.analyses.dominates(*site, *call)))
+    }
+
+    fn place(&mut self, candidate: Candidate<'a>, rivals: u64) -> Result<(), Reason> {
+        let (promoter, source) = (self.promoter, candidate.source);
+        let (context, call) = (promoter.context, source.call());
+        if let Source::Callee(_, callee) = source {
+            if !promoter.lender.can_own(callee) {
+                return Err(Reason::CostlyCopy);
+            }
+            if self.is_superseded(candidate) {
+                return Err(Reason::Cold);
+            }
+        }
+        if self.liveness.is_exhausted() {
+            return Err(Reason::WorkBudget);
+        }
+        let (shape, start) = self.shape(candidate);
+        let how = match (source, shape) {
+            (Source::Callee(..), _) => Rewrite::Returned,
+            (_, Shape::Arena) => Rewrite::Arena,
+            (_, Shape::Alternate(_)) => Rewrite::Alternate,
+            (Source::Allocator(allocation), _) if allocation.is_unconditional() => Rewrite::Fixed,
+            _ => Rewrite::Sized,
+        };
+        if how != Rewrite::Fixed && promoter.is_cold(*call) {
+            return Err(Reason::Cold);
+        }
+        let flow = self.liveness.flow;
+        let life = self.liveness.life(
+            candidate.node,
+            *call,
+            flow.point(start).expect("an instruction that runs").gap_before(),
+        );
+        let mut ends = life.ends(flow);
+        let room = if context.allows(how) {
+            self.find_room(candidate, shape, start, &life, &ends, rivals)
+        } else {
+            Err(Reason::SwitchedOff(how))
+        };
+        let room = room.and_then(|room| context.permit(how, *call).then_some(room).ok_or(Reason::SwitchedOff(how)));
+        let frees =
+            shape == Shape::Single && (how != Rewrite::Fixed || room.is_err()) && self.should_free(source, &ends);
+        let slot = match room {
+            Ok((number, bytes)) => Some((self.occupy(number, bytes, candidate, shape, (life, ends.clone())), bytes)),
+            Err(_) if frees => None,
+            Err(reason) => return Err(reason),
+        };
+        ends.retain(|end| end.block().terminator().opcode() != Opcode::Unreachable);
+        let uses = self.liveness.uses(candidate.node).into_iter().chain([*call]).filter_map(Value::as_call);
+        self.plan.relies_on.extend(uses.filter_map(|call| call.callee()));
+        let leading = self.liveness.leading_to(candidate.node);
+        let makers = self
+            .graph
+            .summarized
+            .iter()
+            .filter(|(call, _)| self.graph.nodes_of(**call).any(|node| leading.contains(&node)));
+        self.plan.relies_on.extend(makers.map(|entry| entry.1));
+        let how = if slot.is_some() { how } else { Rewrite::EarlyFree };
+        self.plan.placements.push(Placement { source, how, shape, slot, frees, start, ends });
+        Ok(())
+    }
+
+    fn should_free(&self, source: Source, ends: &[Value]) -> bool {
+        let (Source::Allocator(allocation), context) = (source, self.promoter.context) else { return false };
+        allocation.largest_size(context.module) >= SMALLEST_FREED
+            && allocation.unproven_class.is_none()
+            && (1..=MOST_FREES).contains(&ends.iter().filter(|end| !is_failure_path(end.block())).count())
+            && super::free::is_possible(context, &allocation)
+            && context.permit(Rewrite::EarlyFree, *allocation.call)
+    }
+
+    /// An existing slot, or `None` for a new one, and the bytes to use.
+    fn find_room(
+        &self,
+        candidate: Candidate,
+        shape: Shape,
+        start: Value,
+        life: &LiveRange,
+        ends: &[Value],
+        rivals: u64,
+    ) -> Result<(Option<usize>, u64), Reason> {
+        let (promoter, flow) = (self.promoter, self.liveness.flow);
+        let grain = promoter.alignment;
+        if candidate.in_registers && shape == Shape::Single {
+            return Ok((None, candidate.wanted));
+        }
+        let unit = match candidate.source {
+            Source::Allocator(allocation) => candidate.exact.unwrap_or(allocation.unit),
+            Source::Callee(..) => candidate.exact.unwrap_or(0),
+        };
+        if unit > promoter.context.options.frame_budget {
+            return Err(Reason::TooLarge { bytes: unit });
+        }
+        let rounded = candidate.wanted.next_multiple_of(grain);
+        let least = candidate.exact.unwrap_or(unit.max(SMALLEST_BUFFER).min(candidate.wanted)).next_multiple_of(grain);
+        let repeats = start != *candidate.source.call();
+        let (least, wanted) = match (shape, candidate.source) {
+            (Shape::Single, _) => (least, rounded),
+            (Shape::Alternate(_), _) => (2 * least, 2 * rounded.min(SMALL_BUFFER.max(least))),
+            (Shape::Arena, Source::Allocator(_)) => (grain + 2 * least, BUFFER.max(grain + 2 * least)),
+            (Shape::Arena, _) if repeats && candidate.wanted >= 64 => (grain + least, rounded.max(SMALL_BUFFER)),
+            (Shape::Arena, _) if repeats => (grain + least, grain + 4 * rounded),
+            (Shape::Arena, _) => (grain + least, if rounded == SMALL_BUFFER { rounded } else { grain + rounded }),
+        };
+        let meets = |life: &LiveRange, other: &LiveRange, other_ends: &[Value]| {
+            let ends = other_ends.iter().filter_map(|&end| flow.point(end)).map(|end| end.gap_before());
+            // A life starts in a gap, and contains only what comes after it.
+            [other.start, other.start.gap_after()].into_iter().chain(ends).any(|gap| life.contains(flow, gap))
+        };
+        let is_vacant = |slot: &Slot| {
+            let apart = |(theirs, their_ends): &(LiveRange, Vec<Value>)| {
+                life.start != theirs.start && !meets(life, theirs, their_ends) && !meets(theirs, life, ends)
+            };
+            !matches!(shape, Shape::Alternate(_))
+                && slot.tenants.as_ref().is_some_and(|all| all.len() < 256 && all.iter().all(apart))
+        };
+        let shared = |at_least: u64| {
+            let vacant =
+                self.plan.slots.iter().enumerate().filter(|(_, slot)| slot.bytes >= at_least && is_vacant(slot));
+            vacant
+                .min_by_key(|(_, slot)| slot.bytes.abs_diff(wanted))
+                .map(|(number, slot)| (Some(number), slot.bytes.min(wanted)))
+        };
+        let step = if matches!(shape, Shape::Alternate(_)) { 2 * grain } else { grain };
+        let share = (self.room / rivals).max(self.room.min(64)) / step * step;
+        let fresh = Some((None, share.clamp(least, wanted.max(least)))).filter(|_| least <= self.room);
+        // A slot of its own lets LLVM tell a fixed block from others; buffers gain more from the room.
+        let found = if least == wanted {
+            fresh.or_else(|| shared(least))
+        } else {
+            shared(share.clamp(least, wanted.max(least))).or(fresh).or_else(|| shared(least))
+        };
+        found.ok_or(Reason::Budget { recursive: promoter.budget.is_recursive(self.graph.function) })
+    }
+
+    fn occupy(
+        &mut self,
+        number: Option<usize>,
+        bytes: u64,
+        candidate: Candidate,
+        shape: Shape,
+        life: (LiveRange, Vec<Value>),
+    ) -> usize {
+        let number = number.unwrap_or_else(|| {
+            let in_registers = candidate.in_registers && shape == Shape::Single;
+            let is_shareable = !in_registers && !matches!(shape, Shape::Alternate(_));
+            self.room -= if in_registers { 0 } else { bytes };
+            self.plan.slots.push(Slot { bytes, in_registers, tenants: is_shareable.then(Vec::new) });
+            self.plan.slots.len() - 1
+        });
+        if let Some(tenants) = &mut self.plan.slots[number].tenants {
+            tenants.push(life);
+        }
+        number
+    }
+}

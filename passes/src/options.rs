@@ -1,0 +1,233 @@
+//! The one option grammar: `key=value;flag`.
+
+use crate::rewrite::{GC2STACK, Rewrite, SIMPLIFY};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    pub off: bool,
+    pub gc2stack: bool,
+    pub simplify: bool,
+    pub strip_externals: bool,
+    pub disabled: BTreeSet<Rewrite>,
+    pub frame_budget: u64,
+    pub chain_budget: u64,
+    pub recursive_budget: u64,
+    pub work_budget: u64,
+    pub verify_each: bool,
+    pub check: bool,
+    pub runtimes: Vec<PathBuf>,
+    pub profile: Option<String>,
+    pub limit: Option<u64>,
+    pub module_limits: BTreeMap<String, u64>,
+    pub log: Option<PathBuf>,
+    pub stats: bool,
+    pub trace: bool,
+    pub phases: bool,
+    pub off_phases: Vec<RangeInclusive<u64>>,
+    pub debug_phases: Vec<RangeInclusive<u64>>,
+    pub dump_dir: Option<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            off: false,
+            gc2stack: true,
+            simplify: true,
+            strip_externals: true,
+            disabled: BTreeSet::new(),
+            frame_budget: 1024,
+            chain_budget: 2048,
+            recursive_budget: 64,
+            work_budget: 4_000_000,
+            verify_each: false,
+            check: false,
+            runtimes: Vec::new(),
+            profile: None,
+            limit: None,
+            module_limits: BTreeMap::new(),
+            log: None,
+            stats: false,
+            trace: false,
+            phases: false,
+            off_phases: Vec::new(),
+            debug_phases: Vec::new(),
+            dump_dir: None,
+        }
+    }
+}
+
+/// A frame larger than this would overflow any stack.
+const LARGEST_BUDGET: u64 = 1 << 30;
+
+enum Setter {
+    Flag(fn(&mut Options)),
+    Value(fn(&mut Options, &str) -> Result<(), String>),
+}
+
+use Setter::{Flag, Value};
+
+const SETTERS: &[(&str, Setter)] = &[
+    ("off", Flag(|options| options.off = true)),
+    ("no-dgc2stack", Flag(|options| options.gc2stack = false)),
+    ("no-simplify-drtcalls", Flag(|options| options.simplify = false)),
+    ("no-strip-externals", Flag(|options| options.strip_externals = false)),
+    ("frame-budget", Value(|options, text| bytes(text).map(|bytes| options.frame_budget = bytes))),
+    ("chain-budget", Value(|options, text| bytes(text).map(|bytes| options.chain_budget = bytes))),
+    ("recursive-budget", Value(|options, text| bytes(text).map(|bytes| options.recursive_budget = bytes))),
+    ("work-budget", Value(|options, text| number(text).map(|steps| options.work_budget = steps))),
+    ("verify-each", Flag(|options| options.verify_each = true)),
+    ("check", Flag(|options| options.check = true)),
+    ("runtime", Value(|options, text| path(text).map(|path| options.runtimes.push(path)))),
+    ("profile", Flag(|options| options.profile = Some("drtopt.profile".into()))),
+    ("profile", Value(|options, text| path(text).map(|_| options.profile = Some(text.into())))),
+    ("limit", Value(limit)),
+    ("log", Value(|options, text| path(text).map(|path| options.log = Some(path)))),
+    ("stats", Flag(|options| options.stats = true)),
+    ("trace", Flag(|options| options.trace = true)),
+    ("phases", Flag(|options| options.phases = true)),
+    ("off-phase", Value(|options, text| ranges(text).map(|ranges| options.off_phases.extend(ranges)))),
+    ("debug-phase", Value(|options, text| ranges(text).map(|ranges| options.debug_phases.extend(ranges)))),
+    ("dump-dir", Value(|options, text| path(text).map(|path| options.dump_dir = Some(path)))),
+];
+
+fn number(text: &str) -> Result<u64, String> {
+    text.trim().parse().map_err(|_| format!("`{text}` is not a whole number"))
+}
+
+fn bytes(text: &str) -> Result<u64, String> {
+    let bytes = number(text)?;
+    if bytes > LARGEST_BUDGET { Err(format!("{bytes} is more than {LARGEST_BUDGET} bytes")) } else { Ok(bytes) }
+}
+
+fn path(text: &str) -> Result<PathBuf, String> {
+    if text.is_empty() { Err("the path is empty".into()) } else { Ok(text.into()) }
+}
+
+fn limit(options: &mut Options, text: &str) -> Result<(), String> {
+    match text.split_once('@') {
+        Some((count, module)) => _ = options.module_limits.insert(module.into(), number(count)?),
+        None => options.limit = Some(number(text)?),
+    }
+    Ok(())
+}
+
+/// `3`, `3-7`, or several of them joined by `,` or, since pass parameters cannot hold a comma, by `+`.
+fn ranges(text: &str) -> Result<Vec<RangeInclusive<u64>>, String> {
+    let range = |item: &str| {
+        let (first, last) = item.split_once('-').unwrap_or((item, item));
+        let range = number(first)?..=number(last)?;
+        if range.is_empty() { Err(format!("the range `{item}` is empty")) } else { Ok(range) }
+    };
+    text.split([',', '+']).map(range).collect()
+}
+
+fn switch_of(rewrite: Rewrite) -> String {
+    format!("no-{}", rewrite.name())
+}
+
+impl Options {
+    /// Every key that the grammar has.
+    pub fn keys() -> impl Iterator<Item = String> {
+        SETTERS.iter().map(|(key, _)| key.to_string()).chain(Rewrite::ALL.iter().copied().map(switch_of))
+    }
+
+    /// Applies `text` on top of what is set. An error names the option at fault.
+    pub fn apply(&mut self, text: &str) -> Result<(), String> {
+        text.split(';').map(str::trim).filter(|item| !item.is_empty()).try_for_each(|item| self.apply_one(item))
+    }
+
+    fn apply_one(&mut self, item: &str) -> Result<(), String> {
+        let (key, value) = item.split_once('=').map_or((item, None), |(key, value)| (key.trim(), Some(value.trim())));
+        for (_, setter) in SETTERS.iter().filter(|(name, _)| *name == key) {
+            match (setter, value) {
+                (Flag(set), None) => {
+                    set(self);
+                    return Ok(());
+                }
+                (Value(set), Some(value)) => return set(self, value).map_err(|why| format!("option `{key}`: {why}")),
+                _ => {}
+            }
+        }
+        if let (Some(&rewrite), None) = (Rewrite::ALL.iter().find(|&&rewrite| switch_of(rewrite) == key), value) {
+            self.disabled.insert(rewrite);
+            return Ok(());
+        }
+        let nearest = Self::keys().min_by_key(|known| strsim::damerau_levenshtein(known, key)).unwrap_or_default();
+        Err(match value {
+            _ if key.contains([',', ' ']) => format!("unknown option `{key}`; options are separated by `;`"),
+            _ if nearest != key => format!("unknown option `{key}`; the nearest is `{nearest}`"),
+            Some(_) => format!("option `{key}` takes no value; write `{key}`"),
+            None => format!("option `{key}` needs a value; write `{key}=...`"),
+        })
+    }
+
+    pub fn enables(&self, rewrite: Rewrite) -> bool {
+        let pass = (rewrite.pass() == GC2STACK && self.gc2stack) || (rewrite.pass() == SIMPLIFY && self.simplify);
+        pass && !self.off && !self.disabled.contains(&rewrite)
+    }
+
+    /// Leaves only the rewrites that do not grow the code.
+    pub fn for_size(mut self) -> Self {
+        self.disabled.extend(Rewrite::ALL.iter().filter(|rewrite| rewrite.grows_code()));
+        self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    fn parse(text: &str) -> Result<Options, String> {
+        let mut options = Options::default();
+        options.apply(text).map(|()| options)
+    }
+
+    #[test]
+    fn reads_flags_and_values() {
+        let options = parse(" check; frame-budget = 512;;no-cast;limit=3;limit=4@a@b.d;off-phase=2+5-7,9").unwrap();
+        assert!(options.check && !options.enables(Rewrite::Cast) && options.enables(Rewrite::Fixed));
+        assert_eq!((options.frame_budget, options.limit, options.module_limits["a@b.d"]), (512, Some(3), 4));
+        assert_eq!(options.off_phases, [2..=2, 5..=7, 9..=9]);
+    }
+
+    #[test]
+    fn errors_name_the_option() {
+        for (text, message) in [
+            ("frame-buget=1", "unknown option `frame-buget`; the nearest is `frame-budget`"),
+            ("frame-budget=-1", "option `frame-budget`: `-1` is not a whole number"),
+            ("frame-budget", "option `frame-budget` needs a value; write `frame-budget=...`"),
+            ("no-cast=1", "option `no-cast` takes no value; write `no-cast`"),
+            ("check,stats", "unknown option `check,stats`; options are separated by `;`"),
+            ("off-phase=7-3", "option `off-phase`: the range `7-3` is empty"),
+        ] {
+            assert_eq!(parse(text).unwrap_err(), message);
+        }
+    }
+
+    proptest! {
+        #[test]
+        fn any_text_is_read_or_blamed(text in "([a-z-]{0,12}|limit|off-phase|check|\\PC|[;=@,+ 0-9]){0,8}") {
+            if let Err(message) = parse(&text) {
+                prop_assert!(text.contains(message.split('`').nth(1).unwrap()));
+            }
+        }
+
+        #[test]
+        fn the_last_value_wins(first in 0..LARGEST_BUDGET, second in 0..LARGEST_BUDGET) {
+            prop_assert_eq!(parse(&format!("chain-budget={first};chain-budget={second}")).unwrap().chain_budget, second);
+        }
+
+        #[test]
+        fn a_doubled_letter_finds_its_key(key in prop::sample::select(Options::keys().collect::<Vec<_>>()), at in 0..99usize) {
+            let at = at % key.len();
+            let message = parse(&format!("{}{}", &key[..=at], &key[at..])).unwrap_err();
+            let suggestion = format!("the nearest is `{key}`");
+            prop_assert!(message.ends_with(&suggestion));
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Facts read from D's `ClassInfo` and `TypeInfo` objects, and from LDC's metadata about them.
+
+use super::allocation::{Fill, Obstacle};
+use super::mangle::{Kind, Mangled};
+use llvm::{Builder, Compare, Module, Type, Value};
+
+/// Fields of `TypeInfo_Class`, in words.
+mod class {
+    pub const SIZE: u64 = 2;
+    pub const BASE: u64 = 10;
+    pub const FLAGS: u64 = 13;
+    pub const SIGNATURE: u64 = 19;
+}
+
+/// Fields of the other `TypeInfo` classes, in words.
+mod info {
+    pub const INNER: u64 = 2;
+    pub const STRUCT_SIZE: u64 = 4;
+    pub const STRUCT_INITIALIZER: u64 = 5;
+    pub const STRUCT_DESTRUCTOR: u64 = 11;
+    pub const ENUM_SIZE: u64 = 5;
+    pub const ENUM_INITIALIZER: u64 = 6;
+}
+
+const COM_CLASS: u64 = 0x1;
+const HAS_DESTRUCTOR: u64 = 0x100;
+
+fn field(module: Module, object: Value, word: u64, ty: Type) -> Option<Value> {
+    module.read_constant(object.initializer()?, (word * module.pointer_bytes()) as i64, ty)
+}
+
+fn pointer(module: Module, object: Value, word: u64) -> Option<Value> {
+    field(module, object, word, module.pointer())
+}
+
+fn integer(module: Module, object: Value, word: u64) -> Option<u64> {
+    field(module, object, word, module.word())?.as_integer()
+}
+
+fn size_in_metadata(module: Module, list: &str, object: Value, node: usize) -> Option<u64> {
+    let nodes = module.named_metadata(&format!("llvm.ldc.{list}.{}", object.name()));
+    module.size_of((*nodes.get(node)?.first()?)?.ty())
+}
+
+/// The size of an instance, and whether its flags are unknown and so must be tested when the program runs.
+pub fn instance(module: Module, class_info: Value) -> Result<(u64, bool), Obstacle> {
+    if !class_info.is_global_variable() {
+        return Err(Obstacle::UnknownType);
+    }
+    let flags = field(module, class_info, class::FLAGS, module.integer(16)).and_then(Value::as_integer);
+    match (flags, integer(module, class_info, class::SIZE)) {
+        (Some(flags), _) if flags & COM_CLASS != 0 => Err(Obstacle::ComObject),
+        (Some(flags), _) if flags & HAS_DESTRUCTOR != 0 => Err(Obstacle::Finalizer),
+        (Some(_), Some(size)) => Ok((size, false)),
+        _ => {
+            let nodes = module.named_metadata(&format!("llvm.ldc.classinfo.{}", class_info.name()));
+            // The metadata overlooks inherited destructors, so it can only say yes.
+            if nodes.iter().any(|node| node.get(1).copied().flatten().and_then(Value::as_integer) == Some(1)) {
+                return Err(Obstacle::Finalizer);
+            }
+            size_in_metadata(module, "classinfo", class_info, 0).map(|size| (size, true)).ok_or(Obstacle::UnknownType)
+        }
+    }
+}
+
+/// Whether instances are plain GC blocks of at most `size` bytes.
+pub fn test_plain_class(build: &Builder, class_info: Value, size: u64) -> Value {
+    let (short, word) = (build.module.integer(16), build.module.pointer_bytes());
+    let flags = build.load(short, build.field(class_info, class::FLAGS * word));
+    let actual = build.load(build.module.word(), build.field(class_info, class::SIZE * word));
+    let plain = build.is_zero(build.and(flags, short.constant(COM_CLASS | HAS_DESTRUCTOR)));
+    build.and(plain, build.compare(actual, Compare::AtMost, build.word(size)))
+}
+
+pub fn size_of_type(module: Module, type_info: Value) -> Option<u64> {
+    size_in_metadata(module, "typeinfo", type_info, 0)
+        .or_else(|| Mangled::of_type_info(type_info.name())?.size(module.pointer_bytes()))
+}
+
+pub struct Element {
+    pub size: u64,
+    /// `T.init`, if it is known.
+    pub initial: Option<Fill>,
+    pub is_number: bool,
+}
+
+/// The element type of an array that has no finaliser.
+pub fn element(module: Module, array_info: Value) -> Result<Element, Obstacle> {
+    let named =
+        Mangled::of_type_info(array_info.name()).filter(|ty| ty.kind() == Kind::Slice).and_then(Mangled::element);
+    let size = size_in_metadata(module, "typeinfo", array_info, 1).or_else(|| named?.size(module.pointer_bytes()));
+    let initial = match named.filter(|&named| is_built_in(named)) {
+        Some(named) => built_in_initial(named),
+        None => described_initial(module, array_info)?,
+    };
+    Ok(Element { size: size.ok_or(Obstacle::UnknownType)?, initial, is_number: named.is_some_and(Mangled::is_number) })
+}
+
+fn is_built_in(ty: Mangled) -> bool {
+    ty.kind() != Kind::Other || ty.letter().is_ascii_lowercase()
+}
+
+fn built_in_initial(ty: Mangled) -> Option<Fill> {
+    Some(match (ty.letter(), ty.kind()) {
+        (b'a', _) => Fill::Byte(0xFF),
+        (b'u', _) => Fill::Byte(0xFF),
+        (b'w', _) => Fill::Number { bits: 0xFFFF, bytes: 4 },
+        (b'f', _) => Fill::Number { bits: f32::NAN.to_bits().into(), bytes: 4 },
+        (b'd', _) => Fill::Number { bits: f64::NAN.to_bits(), bytes: 8 },
+        (_, Kind::Other) => return None,
+        _ => Fill::Byte(0),
+    })
+}
+
+/// Which subclass of `TypeInfo` the object is, by the name of its vtable.
+fn subclass(module: Module, object: Value) -> Option<String> {
+    let vtable = pointer(module, object, 0)?;
+    Some(vtable.name().split_once("TypeInfo_")?.1.strip_suffix("6__vtblZ")?.to_owned())
+}
+
+/// Follows qualifiers, enums and static arrays to the type that decides about a finaliser.
+fn described_initial(module: Module, array_info: Value) -> Result<Option<Fill>, Obstacle> {
+    let copy_of = |object, size, source| {
+        let (bytes, source) = (integer(module, object, size)?, pointer(module, object, source)?);
+        Some(if source.is_zero() { Fill::Byte(0) } else { Fill::Copy { source, bytes } }).filter(|_| bytes > 0)
+    };
+    let (mut object, mut in_array) = (array_info, false);
+    // An enum's own initial value, or the lack of a known one, overrides that of its base.
+    let mut of_enum = None;
+    for _ in 0..32 {
+        if let Some(named) = Mangled::of_type_info(object.name()).filter(|&named| in_array && is_built_in(named)) {
+            return Ok(of_enum.unwrap_or(built_in_initial(named)));
+        }
+        match subclass(module, object).ok_or(Obstacle::UnknownType)?.as_str() {
+            "Array" if !in_array => in_array = true,
+            "Const" | "Invariant" | "Shared" | "Inout" | "StaticArray" => {}
+            "Enum" => of_enum = of_enum.or(Some(copy_of(object, info::ENUM_SIZE, info::ENUM_INITIALIZER))),
+            "Struct" if in_array => {
+                let destructor = pointer(module, object, info::STRUCT_DESTRUCTOR).ok_or(Obstacle::UnknownType)?;
+                let initial = of_enum.unwrap_or(copy_of(object, info::STRUCT_SIZE, info::STRUCT_INITIALIZER));
+                return if destructor.is_zero() { Ok(initial) } else { Err(Obstacle::Finalizer) };
+            }
+            "Vector" => return Ok(None),
+            _ => break,
+        }
+        object = pointer(module, object, info::INNER).ok_or(Obstacle::UnknownType)?;
+    }
+    Err(Obstacle::UnknownType)
+}
+
+/// A `ClassInfo` with a depth and a name signature, which druntime has from 2.108 on.
+#[derive(Clone, Copy)]
+pub struct Class(pub Value);
+
+impl Class {
+    pub fn has_signature_layout(module: Module) -> bool {
+        let size = module.named_type("object.TypeInfo_Class").and_then(|ty| module.size_of(ty));
+        size == Some(class::SIGNATURE * module.pointer_bytes() + 16)
+    }
+
+    pub fn of_object(build: &Builder, object: Value) -> Class {
+        Class(build.load(build.module.pointer(), build.load(build.module.pointer(), object)))
+    }
+
+    fn read(self, build: &Builder, word: u64, extra: u64, ty: Type) -> Value {
+        let offset = word * build.module.pointer_bytes() + extra;
+        let known = self.0.initializer().and_then(|all| build.module.read_constant(all, offset as i64, ty));
+        known.unwrap_or_else(|| build.load(ty, build.field(self.0, offset)))
+    }
+
+    pub fn base(self, build: &Builder) -> Class {
+        Class(self.read(build, class::BASE, 0, build.module.pointer()))
+    }
+
+    /// 1 for `Object`; 0 if it is not recorded.
+    pub fn depth(self, build: &Builder) -> Value {
+        self.read(build, class::FLAGS, 2, build.module.integer(16))
+    }
+
+    /// The start of the hash of the name. Classes that differ in it are not copies of one another.
+    pub fn signature(self, build: &Builder) -> Value {
+        self.read(build, class::SIGNATURE, 0, build.module.integer(32))
+    }
+
+    /// Whether both are the same class, if the module can tell.
+    pub fn is_same(self, module: Module, other: Class) -> Option<bool> {
+        let signature = |class: Class| field(module, class.0, class::SIGNATURE, module.integer(32))?.as_integer();
+        match () {
+            () if self.0 == other.0 => Some(true),
+            () if self.is_object() || other.is_object() => {
+                (self.0.is_global_variable() && other.0.is_global_variable()).then_some(false)
+            }
+            () => (signature(self)? != signature(other)?).then_some(false),
+        }
+    }
+
+    fn is_object(self) -> bool {
+        self.0.name() == "_D6Object7__ClassZ"
+    }
+
+    /// Whether this class is `ancestor` or derives from it, if the module can tell.
+    pub fn derives_from(mut self, module: Module, ancestor: Class) -> Option<bool> {
+        for _ in 0..256 {
+            match self.is_same(module, ancestor)? {
+                false if !self.is_object() => self = Class(pointer(module, self.0, class::BASE)?),
+                answer => return Some(answer),
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,110 @@
+//! The plugin's state for one `PassBuilder`. ThinLTO makes one for each module, on several threads.
+
+use crate::catalog::{COMPLAINT, Element, elements_at};
+use llvm::pipeline::{Level, LtoPhase, Passes, Point, Session};
+use llvm::{Function, Module};
+use passes::{Ledger, Options, Settings, Stage};
+use std::cell::Cell;
+use std::rc::Rc;
+
+/// LDC's own passes, which miscompile and whose work we take over.
+const SUPERSEDED: [&str; 2] = ["GarbageCollect2Stack", "SimplifyDRuntimeCalls"];
+/// LLVM runs this before `OptimizerEarly` unless a link will optimise again. Before version 20, nothing else tells.
+const LAST_CHANCE_TO_INLINE: &str = "EliminateAvailableExternallyPass";
+
+#[derive(Default)]
+struct Progress {
+    ledger: Ledger,
+    is_final: Cell<bool>,
+}
+
+pub struct Drtopt {
+    settings: Result<Rc<Settings>, String>,
+    progress: Rc<Progress>,
+    has_started: Cell<bool>,
+    has_complained: Cell<bool>,
+}
+
+fn read_settings(command_line: &str) -> Result<Settings, String> {
+    let mut options = Options::default();
+    let environment = std::env::var_os("DRTOPT").unwrap_or_default();
+    options.apply(&environment.to_string_lossy()).map_err(|message| format!("in DRTOPT: {message}"))?;
+    options.apply(command_line).map_err(|message| format!("in -drtopt: {message}"))?;
+    Settings::new(options)
+}
+
+impl Drtopt {
+    pub fn new(command_line: &str) -> Self {
+        let settings = read_settings(command_line).map(Rc::new);
+        Self { settings, progress: Rc::default(), has_started: Cell::new(false), has_complained: Cell::new(false) }
+    }
+
+    /// A pipeline cannot fail while it is built, so a pass reports the mistake.
+    fn complain(&self, message: String, passes: &mut Passes) {
+        if !self.has_complained.replace(true) {
+            passes.add(COMPLAINT, COMPLAINT, move |module, _| {
+                module.report_error(&format!("drtopt: {message}"));
+                false
+            });
+        }
+    }
+
+    fn add(&self, text: &str, element: &Element, passes: &mut Passes) -> Result<(), String> {
+        let base = self.settings.clone()?;
+        let own = element.options(&base.options).map_err(|message| format!("in {text}: {message}"))?;
+        let settings = own.map_or(Ok(base), |options| Settings::new(options).map(Rc::new))?;
+        let (tasks, progress, is_staged) = (element.tasks(), Rc::clone(&self.progress), element.is_staged);
+        passes.add(element.name, text, move |module, analyses| {
+            let stage = match (is_staged, progress.is_final.get()) {
+                (false, _) => Stage::Unknown,
+                (true, true) => Stage::Final,
+                (true, false) => Stage::BeforeLink,
+            };
+            let run = |task| passes::run(task, module, analyses, &settings, &progress.ledger, stage);
+            tasks.iter().fold(false, |changed, &task| run(task) | changed)
+        });
+        Ok(())
+    }
+}
+
+impl Session for Drtopt {
+    fn extend(&self, point: Point, level: Level, phase: Option<LtoPhase>, passes: Option<&mut Passes>) {
+        if self.settings.as_ref().is_ok_and(|settings| settings.options.trace) {
+            let phase = phase.map_or(String::new(), |phase| format!(" {phase:?}"));
+            eprintln!("drtopt: extension point {point:?} {level:?}{phase}");
+        }
+        let Some(passes) = passes else { return };
+        if let Err(message) = &self.settings {
+            return self.complain(message.clone(), passes);
+        }
+        for text in elements_at(point, level, self.has_started.get()) {
+            self.parse(&text, passes);
+        }
+        if matches!(point, Point::PipelineStart | Point::OptimizerLast) {
+            self.has_started.set(point == Point::PipelineStart);
+        }
+    }
+
+    fn parse(&self, text: &str, passes: &mut Passes) -> bool {
+        let Some(element) = Element::parse(text) else { return false };
+        if let Err(message) = self.add(text, &element, passes) {
+            // `opt` first tries the text on a pass manager that it throws away.
+            self.has_complained.set(false);
+            self.complain(message, passes);
+        }
+        true
+    }
+
+    fn should_run(&self, pass: &str) -> bool {
+        !SUPERSEDED.iter().any(|name| pass.starts_with(name))
+            || self.settings.as_ref().is_ok_and(|settings| settings.options.off)
+    }
+
+    fn before_pass(&self, pass: &str, _skipped: bool) {
+        if pass == LAST_CHANCE_TO_INLINE {
+            self.progress.is_final.set(true);
+        }
+    }
+
+    fn after_pass(&self, _pass: &str, _module: Option<Module>, _function: Option<Function>) {}
+}
