@@ -16,6 +16,20 @@
 
 using namespace llvm;
 
+namespace {
+// A pipeline in the words of this LLVM.
+std::string spell(Text Pipeline) {
+  std::string Words = ref(Pipeline).str();
+#if LLVM_VERSION_MAJOR < 18
+  // This instcombine never verifies its fixpoint, and has no such parameter.
+  constexpr StringLiteral Unknown = "<no-verify-fixpoint>";
+  for (size_t At = 0; (At = Words.find(Unknown.data(), At)) != std::string::npos;)
+    Words.erase(At, Unknown.size());
+#endif
+  return Words;
+}
+} // namespace
+
 extern "C" {
 
 void drt_invalidate(Managers *AM, Function *F) {
@@ -88,7 +102,7 @@ bool drt_inline(CallBase *Call) {
 
 bool drt_run_function_passes(Managers *AM, Function *F, Text Pipeline) {
   auto [Entry, IsNew] = AM->Parsed.try_emplace(ref(Pipeline));
-  if (IsNew && errorToBool(PassBuilder().parsePassPipeline(Entry->second, ref(Pipeline))))
+  if (IsNew && errorToBool(PassBuilder().parsePassPipeline(Entry->second, spell(Pipeline))))
     return false;
   Entry->second.run(*F, AM->Functions);
   return true;
