@@ -4,6 +4,9 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Instruction.h"
+#include "llvm/Support/Signals.h"
+
+#include <cstdlib>
 
 using namespace llvm;
 
@@ -38,7 +41,11 @@ void drt_emit_remark(const char *Pass, bool Passed, Text Name, BasicBlock *Block
                                                                        {Parts, Count});
 }
 
-void drt_emit_error(LLVMContext *Context, Text Message) { Context->emitError(ref(Message)); }
+void drt_emit_error(LLVMContext *Context, Text Message) {
+  // opt exits inside its handler, and would leave the output file that it has opened.
+  std::atexit(sys::RunInterruptHandlers);
+  Context->emitError(ref(Message));
+}
 
 Text drt_location_file(DILocation *Where) { return text(Where->getFilename()); }
 Text drt_location_function(DILocation *Where) {
