@@ -1,0 +1,69 @@
+//! The source files that remarks point into.
+
+use super::site::{Place, Site};
+use anyhow::Result;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::{self, Path, PathBuf};
+use std::{env, fs};
+
+struct Source {
+    text: String,
+    is_local: bool,
+}
+
+pub struct Sources(BTreeMap<String, Source>);
+
+/// A line, and the word in it that a place points at.
+pub struct Excerpt<'a> {
+    pub line: &'a str,
+    pub word: Range<usize>,
+}
+
+impl Sources {
+    /// A relative path starts where the compiler ran: here, or in a folder that holds a remark file.
+    pub fn load(sites: &[Site], remark_files: &[PathBuf]) -> Result<Self> {
+        let here = env::current_dir()?;
+        let remark_files = remark_files.iter().map(path::absolute).collect::<Result<Vec<_>, _>>()?;
+        let folders: BTreeSet<&Path> = remark_files.iter().flat_map(|file| file.ancestors().skip(1)).collect();
+        let places = sites.iter().flat_map(Site::places);
+        let load = |name: &String| {
+            let bases = [here.as_path()].into_iter().chain(folders.iter().rev().copied());
+            let path = bases.map(|base| base.join(name)).find(|path| path.is_file());
+            let text = path.as_ref().and_then(|path| fs::read(path).ok()).unwrap_or_default();
+            let is_local = Path::new(name).is_relative() || Path::new(name).starts_with(&here);
+            (name.clone(), Source { text: String::from_utf8_lossy(&text).into_owned(), is_local })
+        };
+        Ok(Self(places.map(|place| &place.file).collect::<BTreeSet<_>>().into_iter().map(load).collect()))
+    }
+
+    pub fn is_local(&self, place: &Place) -> bool {
+        self.0[&place.file].is_local
+    }
+
+    /// `None` if the file is gone or has become too short.
+    pub fn excerpt(&self, place: &Place) -> Option<Excerpt<'_>> {
+        let line = self.0[&place.file].text.lines().nth(place.line.checked_sub(1)?)?;
+        Some(Excerpt { line, word: word_at(line, place.column) })
+    }
+}
+
+/// Columns count bytes from 1. One that is 0, or not in the line, stands for all of it.
+fn word_at(line: &str, column: usize) -> Range<usize> {
+    let Some(rest) = column.checked_sub(1).and_then(|start| line.get(start..)).filter(|rest| !rest.is_empty()) else {
+        return line.len() - line.trim_start().len()..line.len();
+    };
+    let word = rest.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(rest.len());
+    column - 1..column - 1 + word.max(rest.chars().next().map_or(0, char::len_utf8))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn any_column_marks_whole_characters() {
+        let line = "  é = new→B;";
+        let marked = |column| &line[super::word_at(line, column)];
+        assert_eq!([3, 6, 8, 11].map(marked), ["é", "=", "new", "→"]);
+        assert_eq!([0, 4, 99].map(marked), ["é = new→B;"; 3]);
+    }
+}
