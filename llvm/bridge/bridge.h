@@ -1,11 +1,16 @@
 // What LLVM's C API lacks. These functions forward to LLVM and decide nothing.
 #pragma once
 
+#include "llvm/ADT/Any.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PassManager.h"
+
+// With a private copy of these, every any_cast would fail: ours, and the host's on what we run.
+extern template struct llvm::Any::TypeId<const llvm::Module *>;
+extern template struct llvm::Any::TypeId<const llvm::Function *>;
 
 struct Text {
   const char *Data;
