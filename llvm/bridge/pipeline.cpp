@@ -15,9 +15,7 @@
 
 using namespace llvm;
 
-// A private copy of these would make every any_cast fail.
-extern template struct llvm::Any::TypeId<const Module *>;
-extern template struct llvm::Any::TypeId<const Function *>;
+// As in bridge.h.
 extern template struct llvm::Any::TypeId<const Loop *>;
 extern template struct llvm::Any::TypeId<const LazyCallGraph::SCC *>;
 
@@ -34,8 +32,10 @@ void drt_session_extend(void *Session, unsigned Point, unsigned Speed, unsigned 
                         void *Passes);
 bool drt_session_parse(void *Session, Text Name, void *Passes);
 bool drt_session_should_run(void *Session, Text Pass);
-void drt_session_before_pass(void *Session, Text Pass, bool Skipped);
-void drt_session_after_pass(void *Session, Text Pass, const Module *M, const Function *F);
+bool drt_session_starts_watching(void *Session);
+void drt_session_before_pass(void *Session, Text Pass, const Module *M, bool Skipped);
+void drt_session_after_pass(void *Session, const Module *M, const Function *const *Functions,
+                            size_t Count);
 PassName drt_pass_name(unsigned Index);
 bool drt_pass_run(void *Body, Module *M, Managers *AM);
 void drt_pass_drop(void *Body);
@@ -85,17 +85,40 @@ auto extension(const Session &S, unsigned Point) {
   };
 }
 
-void afterPass(const Session &S, StringRef Pass, const Any &IR) {
-  if (const auto *M = any_cast<const Module *>(&IR))
-    drt_session_after_pass(S.get(), text(Pass), *M, nullptr);
-  else if (const auto *F = any_cast<const Function *>(&IR))
-    drt_session_after_pass(S.get(), text(Pass), (*F)->getParent(), *F);
+const Module *asModule(const Any &IR) {
+  const auto *M = any_cast<const Module *>(&IR);
+  return M ? *M : nullptr;
+}
+
+SmallVector<const Function *> functionsOf(const Any &IR) {
+  SmallVector<const Function *> Functions;
+  if (const auto *F = any_cast<const Function *>(&IR))
+    Functions.push_back(*F);
   else if (const auto *L = any_cast<const Loop *>(&IR))
-    drt_session_after_pass(S.get(), text(Pass), (*L)->getHeader()->getModule(),
-                           (*L)->getHeader()->getParent());
+    Functions.push_back((*L)->getHeader()->getParent());
   else if (const auto *C = any_cast<const LazyCallGraph::SCC *>(&IR))
     for (const LazyCallGraph::Node &N : **C)
-      drt_session_after_pass(S.get(), text(Pass), N.getFunction().getParent(), &N.getFunction());
+      Functions.push_back(&N.getFunction());
+  return Functions;
+}
+
+// Each callback costs an allocation for every run of every pass, so these wait to be asked for.
+void watchIfAsked(const Session &S, PassInstrumentationCallbacks *PIC) {
+  if (!PIC || !drt_session_starts_watching(S.get()))
+    return;
+  PIC->registerBeforeNonSkippedPassCallback([S](StringRef Pass, const Any &IR) {
+    drt_session_before_pass(S.get(), text(Pass), asModule(IR), false);
+  });
+  PIC->registerBeforeSkippedPassCallback([S](StringRef Pass, const Any &IR) {
+    drt_session_before_pass(S.get(), text(Pass), asModule(IR), true);
+  });
+  PIC->registerAfterPassCallback([S](StringRef, const Any &IR, const PreservedAnalyses &) {
+    auto Functions = functionsOf(IR);
+    drt_session_after_pass(S.get(), asModule(IR), Functions.data(), Functions.size());
+  });
+  PIC->registerAfterPassInvalidatedCallback([S](StringRef, const PreservedAnalyses &) {
+    drt_session_after_pass(S.get(), nullptr, nullptr, 0);
+  });
 }
 
 void instrument(const Session &S, PassInstrumentationCallbacks &PIC) {
@@ -104,15 +127,7 @@ void instrument(const Session &S, PassInstrumentationCallbacks &PIC) {
       PIC.addClassToPassName(Name, Name);
   PIC.registerShouldRunOptionalPassCallback(
       [S](StringRef Pass, const Any &) { return drt_session_should_run(S.get(), text(Pass)); });
-  PIC.registerBeforeNonSkippedPassCallback(
-      [S](StringRef Pass, const Any &) { drt_session_before_pass(S.get(), text(Pass), false); });
-  PIC.registerBeforeSkippedPassCallback(
-      [S](StringRef Pass, const Any &) { drt_session_before_pass(S.get(), text(Pass), true); });
-  PIC.registerAfterPassCallback(
-      [S](StringRef Pass, const Any &IR, const PreservedAnalyses &) { afterPass(S, Pass, IR); });
-  PIC.registerAfterPassInvalidatedCallback([S](StringRef Pass, const PreservedAnalyses &) {
-    drt_session_after_pass(S.get(), text(Pass), nullptr, nullptr);
-  });
+  watchIfAsked(S, &PIC);
 }
 
 void registerCallbacks(PassBuilder &PB) {
@@ -130,14 +145,17 @@ void registerCallbacks(PassBuilder &PB) {
   PB.registerScalarOptimizerLateEPCallback(extension(S, 9));
   PB.registerCGSCCOptimizerLateEPCallback(extension(S, 10));
   PB.registerVectorizerStartEPCallback(extension(S, 11));
-#if LLVM_VERSION_MAJOR >= 20
+#if LLVM_VERSION_MAJOR >= 21
   PB.registerVectorizerEndEPCallback(extension(S, 12));
 #endif
-  PB.registerPipelineParsingCallback(
-      [S](StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement> Inner) {
-        return Inner.empty() && drt_session_parse(S.get(), text(Name), &Passes);
-      });
-  if (PassInstrumentationCallbacks *PIC = PB.getPassInstrumentationCallbacks())
+  PassInstrumentationCallbacks *PIC = PB.getPassInstrumentationCallbacks();
+  PB.registerPipelineParsingCallback([S, PIC](StringRef Name, ModulePassManager &Passes,
+                                              ArrayRef<PassBuilder::PipelineElement> Inner) {
+    bool IsOurs = Inner.empty() && drt_session_parse(S.get(), text(Name), &Passes);
+    watchIfAsked(S, PIC);
+    return IsOurs;
+  });
+  if (PIC)
     instrument(S, *PIC);
 }
 } // namespace

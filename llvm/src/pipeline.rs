@@ -1,7 +1,7 @@
 //! The way in: a plugin implements [`Session`] and names it in [`export_plugin!`](crate::export_plugin).
 
 use crate::bridge::{self, Opaque, Text};
-use crate::{Analyses, Function, Module, Value};
+use crate::{Analyses, Function, Module};
 use llvm_sys::prelude::*;
 use std::ffi::CStr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -81,9 +81,13 @@ pub trait Session {
     fn parse(&self, element: &str, passes: &mut Passes) -> bool;
     /// Asked before each pass that is not required.
     fn should_run(&self, pass: &str) -> bool;
-    fn before_pass(&self, pass: &str, skipped: bool);
-    /// Once for each function of the unit, if the unit is not the module. `module` is absent if the unit is gone.
-    fn after_pass(&self, pass: &str, module: Option<Module>, function: Option<Function>);
+    /// Asked at the start and after each `parse`. The next two are called only after a yes, which may come once.
+    fn starts_watching(&self) -> bool;
+    /// `module` is there for a module pass.
+    fn before_pass(&self, pass: &str, module: Option<Module>, skipped: bool);
+    /// Ends the latest pass that was not skipped. A module pass has a module; another has the functions of its unit,
+    /// unless it deleted the unit.
+    fn after_pass(&self, module: Option<Module>, functions: &[Function]);
 }
 
 pub struct Plugin {
@@ -183,14 +187,21 @@ extern "C" fn drt_session_should_run(session: Opaque, pass: Text) -> bool {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn drt_session_before_pass(session: Opaque, pass: Text, skipped: bool) {
-    with_session(session, (), |session| session.before_pass(unsafe { pass.read() }, skipped));
+extern "C" fn drt_session_starts_watching(session: Opaque) -> bool {
+    with_session(session, false, |session| session.starts_watching())
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn drt_session_after_pass(session: Opaque, pass: Text, module: LLVMModuleRef, function: LLVMValueRef) {
-    let (module, function) = ((!module.is_null()).then_some(Module(module)), Value::checked(function).map(Function));
-    with_session(session, (), |session| session.after_pass(unsafe { pass.read() }, module, function));
+extern "C" fn drt_session_before_pass(session: Opaque, pass: Text, module: LLVMModuleRef, skipped: bool) {
+    let module = (!module.is_null()).then_some(Module(module));
+    with_session(session, (), |session| session.before_pass(unsafe { pass.read() }, module, skipped));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn drt_session_after_pass(session: Opaque, module: LLVMModuleRef, functions: *const Function, count: usize) {
+    let module = (!module.is_null()).then_some(Module(module));
+    let functions = if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(functions, count) } };
+    with_session(session, (), |session| session.after_pass(module, functions));
 }
 
 #[repr(C)]

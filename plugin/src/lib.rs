@@ -1,7 +1,9 @@
 //! The back end for one LLVM: where the passes go in a host's pipeline, and what they are called.
 
 mod catalog;
+mod phases;
 mod session;
+mod trace;
 
 llvm::export_plugin!(llvm::pipeline::Plugin {
     name: c"drtopt",

@@ -1,10 +1,12 @@
 //! The plugin's state for one `PassBuilder`. ThinLTO makes one for each module, on several threads.
 
 use crate::catalog::{COMPLAINT, Element, elements_at};
+use crate::phases::Phases;
+use crate::trace::Trace;
 use llvm::pipeline::{Level, LtoPhase, Passes, Point, Session};
 use llvm::{Function, Module};
 use passes::{Ledger, Options, Settings, Stage};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 /// LDC's own passes, which miscompile and whose work we take over.
@@ -23,6 +25,9 @@ pub struct Drtopt {
     progress: Rc<Progress>,
     has_started: Cell<bool>,
     has_complained: Cell<bool>,
+    trace: RefCell<Option<Trace>>,
+    phases: RefCell<Option<Phases>>,
+    is_watching: Cell<bool>,
 }
 
 fn read_settings(command_line: &str) -> Result<Settings, String> {
@@ -35,8 +40,27 @@ fn read_settings(command_line: &str) -> Result<Settings, String> {
 
 impl Drtopt {
     pub fn new(command_line: &str) -> Self {
-        let settings = read_settings(command_line).map(Rc::new);
-        Self { settings, progress: Rc::default(), has_started: Cell::new(false), has_complained: Cell::new(false) }
+        let session = Self {
+            settings: read_settings(command_line).map(Rc::new),
+            progress: Rc::default(),
+            has_started: Cell::new(false),
+            has_complained: Cell::new(false),
+            trace: RefCell::default(),
+            phases: RefCell::default(),
+            is_watching: Cell::new(false),
+        };
+        session.settings.iter().for_each(|settings| session.start_debugging(&settings.options));
+        session
+    }
+
+    /// These options are about the whole pipeline, even where they are the parameters of one pass.
+    fn start_debugging(&self, options: &Options) {
+        if options.trace {
+            self.trace.borrow_mut().get_or_insert_default();
+        }
+        if Phases::are_wanted(options) {
+            self.phases.borrow_mut().get_or_insert_default().include(options);
+        }
     }
 
     /// A pipeline cannot fail while it is built, so a pass reports the mistake.
@@ -53,6 +77,7 @@ impl Drtopt {
         let base = self.settings.clone()?;
         let own = element.options(&base.options).map_err(|message| format!("in {text}: {message}"))?;
         let settings = own.map_or(Ok(base), |options| Settings::new(options).map(Rc::new))?;
+        self.start_debugging(&settings.options);
         let (tasks, progress, is_staged) = (element.tasks(), Rc::clone(&self.progress), element.is_staged);
         passes.add(element.name, text, move |module, analyses| {
             let stage = match (is_staged, progress.is_final.get()) {
@@ -69,9 +94,8 @@ impl Drtopt {
 
 impl Session for Drtopt {
     fn extend(&self, point: Point, level: Level, phase: Option<LtoPhase>, passes: Option<&mut Passes>) {
-        if self.settings.as_ref().is_ok_and(|settings| settings.options.trace) {
-            let phase = phase.map_or(String::new(), |phase| format!(" {phase:?}"));
-            eprintln!("drtopt: extension point {point:?} {level:?}{phase}");
+        if let Some(trace) = self.trace.borrow_mut().as_mut() {
+            trace.print(point, level, phase);
         }
         let Some(passes) = passes else { return };
         if let Err(message) = &self.settings {
@@ -96,15 +120,33 @@ impl Session for Drtopt {
     }
 
     fn should_run(&self, pass: &str) -> bool {
-        !SUPERSEDED.iter().any(|name| pass.starts_with(name))
-            || self.settings.as_ref().is_ok_and(|settings| settings.options.off)
-    }
-
-    fn before_pass(&self, pass: &str, _skipped: bool) {
         if pass == LAST_CHANCE_TO_INLINE {
             self.progress.is_final.set(true);
         }
+        let is_superseded = SUPERSEDED.iter().any(|name| pass.starts_with(name))
+            && !self.settings.as_ref().is_ok_and(|settings| settings.options.off);
+        !is_superseded && self.phases.borrow_mut().as_mut().is_none_or(|phases| phases.should_run(pass))
     }
 
-    fn after_pass(&self, _pass: &str, _module: Option<Module>, _function: Option<Function>) {}
+    fn starts_watching(&self) -> bool {
+        (self.phases.borrow().is_some() || self.settings.is_err()) && !self.is_watching.replace(true)
+    }
+
+    fn before_pass(&self, pass: &str, module: Option<Module>, skipped: bool) {
+        // A pipeline with no extension point and no pass of ours has had no place for the complaint.
+        if let (Err(message), Some(module)) = (&self.settings, module)
+            && !self.has_complained.replace(true)
+        {
+            module.report_error(&format!("drtopt: {message}"));
+        }
+        if let Some(phases) = self.phases.borrow_mut().as_mut() {
+            phases.before_pass(pass, module, skipped);
+        }
+    }
+
+    fn after_pass(&self, module: Option<Module>, functions: &[Function]) {
+        if let Some(phases) = self.phases.borrow_mut().as_mut() {
+            phases.after_pass(module, functions);
+        }
+    }
 }
