@@ -10,6 +10,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/Pass.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
@@ -27,6 +28,28 @@ std::string spell(Text Pipeline) {
     Words.erase(At, Unknown.size());
 #endif
   return Words;
+}
+
+#if LLVM_VERSION_MAJOR < 18
+struct Resumed {
+  static StringRef name() { return "drtopt, resumed"; }
+  static bool isRequired() { return true; }
+};
+#endif
+
+template <typename Unit>
+void runNested(PassManager<Unit> &Passes, Unit &IR, AnalysisManager<Unit> &AM) {
+#if LLVM_VERSION_MAJOR < 18
+  // This -time-passes crashes on a pass inside another, so ours seems to end and to start again.
+  if (TimePassesIsEnabled) {
+    PassInstrumentation Host = AM.template getResult<PassInstrumentationAnalysis>(IR);
+    Host.runAfterPass(Resumed(), IR, PreservedAnalyses::none());
+    Passes.run(IR, AM);
+    Host.runBeforePass(Resumed(), IR);
+    return;
+  }
+#endif
+  Passes.run(IR, AM);
 }
 } // namespace
 
@@ -104,7 +127,7 @@ bool drt_run_function_passes(Managers *AM, Function *F, Text Pipeline) {
   auto [Entry, IsNew] = AM->Parsed.try_emplace(ref(Pipeline));
   if (IsNew && errorToBool(PassBuilder().parsePassPipeline(Entry->second, spell(Pipeline))))
     return false;
-  Entry->second.run(*F, AM->Functions);
+  runNested(Entry->second, *F, AM->Functions);
   return true;
 }
 
@@ -112,7 +135,7 @@ bool drt_run_module_passes(Managers *AM, Module *M, Text Pipeline) {
   ModulePassManager Passes;
   if (errorToBool(PassBuilder().parsePassPipeline(Passes, ref(Pipeline))))
     return false;
-  Passes.run(*M, AM->Modules);
+  runNested(Passes, *M, AM->Modules);
   return true;
 }
 }
