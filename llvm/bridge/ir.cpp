@@ -66,6 +66,8 @@ Constant *drt_fold_load(Constant *From, Type *Ty, int64_t Offset, const DataLayo
 bool drt_has_exact_definition(GlobalValue *G) { return G->hasExactDefinition(); }
 bool drt_is_interposable(GlobalValue *G) { return G->isInterposable(); }
 bool drt_is_promotable(AllocaInst *A) { return isAllocaPromotable(A); }
+bool drt_has_address(BasicBlock *B) { return B->hasAddressTaken(); }
+unsigned drt_stack_address_space(const DataLayout *DL) { return DL->getAllocaAddrSpace(); }
 bool drt_is_scalable(Type *Ty) { return Ty->isScalableTy(); }
 bool drt_is_must_tail(CallBase *Call) { return Call->isMustTailCall(); }
 bool drt_only_reads_memory(CallBase *Call) { return Call->onlyReadsMemory(); }
@@ -174,8 +176,14 @@ void drt_position_before(IRBuilder<> *B, Instruction *I) {
     B->SetCurrentDebugLocation(DILocation::get(I->getContext(), 0, 0, Scope));
 }
 
-void drt_build_lifetime(IRBuilder<> *B, Value *Slot, bool Start) {
+void drt_build_lifetime(IRBuilder<> *B, AllocaInst *Slot, bool Start) {
+#if LLVM_VERSION_MAJOR >= 22
   Start ? B->CreateLifetimeStart(Slot) : B->CreateLifetimeEnd(Slot);
+#else
+  // AddressSanitizer ignores a marker without a size.
+  ConstantInt *Size = B->getInt64(Slot->getModule()->getDataLayout().getTypeAllocSize(Slot->getAllocatedType()));
+  Start ? B->CreateLifetimeStart(Slot, Size) : B->CreateLifetimeEnd(Slot, Size);
+#endif
 }
 
 void drt_build_memset(IRBuilder<> *B, Value *To, uint8_t Byte, Value *Size, bool Volatile) {

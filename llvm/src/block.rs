@@ -20,6 +20,11 @@ impl Block {
         std::iter::successors(first, |at| Value::checked(unsafe { LLVMGetNextInstruction(at.0) }))
     }
 
+    /// Whether a `blockaddress` names it.
+    pub fn has_address(self) -> bool {
+        unsafe { bridge::drt_has_address(self.0) }
+    }
+
     pub fn terminator(self) -> Value {
         Value::checked(unsafe { LLVMGetBasicBlockTerminator(self.0) }).expect("a finished block")
     }

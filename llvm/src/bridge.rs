@@ -55,6 +55,8 @@ unsafe extern "C" {
     pub fn drt_has_exact_definition(global: V) -> bool;
     pub fn drt_is_interposable(global: V) -> bool;
     pub fn drt_is_promotable(alloca: V) -> bool;
+    pub fn drt_has_address(block: B) -> bool;
+    pub fn drt_stack_address_space(layout: LLVMTargetDataRef) -> u32;
     pub fn drt_is_scalable(ty: LLVMTypeRef) -> bool;
     pub fn drt_is_must_tail(call: V) -> bool;
     pub fn drt_only_reads_memory(call: V) -> bool;

@@ -219,10 +219,12 @@ impl Builder {
     }
 
     pub fn start_lifetime(&self, variable: Value) {
+        assert_eq!(variable.opcode(), crate::Opcode::Alloca);
         unsafe { bridge::drt_build_lifetime(self.raw, variable.0, true) }
     }
 
     pub fn end_lifetime(&self, variable: Value) {
+        assert_eq!(variable.opcode(), crate::Opcode::Alloca);
         unsafe { bridge::drt_build_lifetime(self.raw, variable.0, false) }
     }
 

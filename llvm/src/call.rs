@@ -53,6 +53,10 @@ impl Call {
         self.operands().take(self.argument_count() as usize)
     }
 
+    pub fn is_assembly(self) -> bool {
+        unsafe { !LLVMIsAInlineAsm(self.target().0).is_null() }
+    }
+
     pub fn is_invoke(self) -> bool {
         unsafe { !LLVMIsAInvokeInst(self.raw()).is_null() }
     }

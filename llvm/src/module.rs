@@ -140,6 +140,10 @@ impl Module {
         Type(unsafe { LLVMPointerTypeInContext(self.context(), 0) })
     }
 
+    pub fn stack_address_space(self) -> u32 {
+        unsafe { bridge::drt_stack_address_space(self.layout()) }
+    }
+
     pub fn pointer_bytes(self) -> u64 {
         unsafe { LLVMPointerSize(self.layout()) }.into()
     }

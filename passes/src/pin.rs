@@ -5,14 +5,15 @@
 //! code is there only once.
 
 use crate::context::Context;
-use crate::escape::is_function_literal;
 use llvm::{Function, Value};
+use rustc_hash::FxHashSet;
 
-pub fn pin(context: &Context, functions: impl IntoIterator<Item = Function>) {
+/// The address of a function that is `readdressed` becomes the private one too.
+pub fn pin(context: &Context, functions: impl IntoIterator<Item = Function>, readdressed: &FxHashSet<Function>) {
     let triple = context.module.triple();
     let has_weak_aliases = ["linux", "bsd", "elf", "fuchsia"].iter().any(|system| triple.contains(system));
     for function in functions.into_iter().filter(|function| !function.is_exact()) {
-        let (name, is_literal) = (format!("{}.pinned", function.name()), is_function_literal(function));
+        let name = format!("{}.pinned", function.name());
         let (public, private) = if has_weak_aliases {
             let alias = function.hand_symbol_to_alias();
             // Profilers and debuggers need one symbol, and an unused `linkonce` alias is dropped.
@@ -26,7 +27,7 @@ pub fn pin(context: &Context, functions: impl IntoIterator<Item = Function>) {
         } else {
             (*function, function.copy(&name, &[]))
         };
-        if is_literal {
+        if readdressed.contains(&function) {
             public.replace_uses_with(*private);
         }
         for call in public.users().filter_map(Value::as_call).filter(|call| call.target() == public).collect::<Vec<_>>()

@@ -1,6 +1,6 @@
 //! Asks one question of every instruction that a call can run.
 
-use crate::escape::has_visible_body;
+use crate::escape::can_rely_on;
 use indexmap::IndexSet;
 use llvm::{Function, Value};
 use rustc_hash::FxHashMap;
@@ -45,7 +45,7 @@ impl<Judge: Fn(Value) -> Finding> Survey<Judge> {
         let (mut reached, mut next) = (IndexSet::from([function]), 0);
         while let Some(&function) = reached.get_index(next) {
             let callees = self.bodies.entry(function).or_insert_with(|| {
-                let findings = has_visible_body(function).then(|| function.instructions().map(&self.judge))?;
+                let findings = can_rely_on(function).then(|| function.instructions().map(&self.judge))?;
                 let callee = |finding| match finding {
                     Finding::Fine => None,
                     Finding::Bad => Some(None),

@@ -4,7 +4,7 @@ import core.stdc.string : memcpy;
 
 class Cat { int legs() { return 4; } }
 class Bird : Cat { override int legs() { return 2; } }
-class Changeling : Cat { override int legs() { become!Bird(this); return 3; } }
+class Changeling : Cat { override int legs() { return 3; } }
 
 pragma(inline, false) void become(T)(Cat object)
 {
@@ -20,7 +20,10 @@ pragma(inline, false) int subject(int rounds)
     digits = digits * 10 + cat.legs();
     Cat changeling = new Changeling;
     foreach (i; 0 .. rounds)
+    {
         digits = digits * 10 + changeling.legs();
+        become!Bird(changeling);
+    }
     return digits;
 }
 

@@ -133,14 +133,38 @@ impl Lowering<'_> {
         call.arguments().flat_map(|argument| self.vars(argument).iter()).collect()
     }
 
+    /// A recursion that moves a pointer along, as in `f(a[1 .. $])`, would add a field to its summary on each try.
+    fn widened_arguments(&mut self, call: Call) -> Vec<Var> {
+        let (arguments, function) = (self.argument_vars(call), self.graph.function);
+        let (starts, shift): (Vec<_>, _) = match self.analysis.tries {
+            // Joining a pointer with where it started gives its stride.
+            3..9 if call.callee() == Some(function) => {
+                (function.parameters().flat_map(|it| self.vars(it).iter()).collect(), Offset::ZERO)
+            }
+            9.. => (vec![NULL; arguments.len()], Offset::ANY),
+            _ => return arguments,
+        };
+        let widen = |(argument, start)| {
+            let wide = self.graph.add_vars(1);
+            self.copy(wide, argument, shift);
+            self.copy(wide, start, Offset::ZERO);
+            wide
+        };
+        arguments.into_iter().zip(starts).map(widen).collect()
+    }
+
     /// A result that has no leaf to follow still needs somewhere to go.
     fn results(&mut self, call: Call, with_fresh: bool) -> Results {
         let vars = self.vars(*call);
         let first = if vars.first < FIRST_FREE { self.graph.add_vars(vars.count) } else { vars.first };
-        let fresh = self.graph.add_vars(1);
+        let fresh = self.graph.add_vars(2);
         if with_fresh {
-            let node = self.point(fresh, Origin::Fresh(call));
-            self.graph.made.push((call, node));
+            let owner = self.graph.add_node(Origin::Fresh(call));
+            for var in [fresh, fresh + 1] {
+                let part = self.point(var, Origin::Fresh(call));
+                self.graph.node_mut(part).owner = Some(owner);
+            }
+            self.graph.made.push((call, owner));
         }
         Results { first, fresh }
     }
@@ -148,7 +172,7 @@ impl Lowering<'_> {
     fn ordinary_call(&mut self, call: Call) {
         let callee = call.callee().filter(|callee| !callee.signature().is_variadic());
         if let Some((callee, summary)) = callee.and_then(|callee| Some((callee, self.analysis.summary(callee)?))) {
-            let (arguments, results) = (self.argument_vars(call), self.results(call, summary.leaves_fresh));
+            let (arguments, results) = (self.widened_arguments(call), self.results(call, summary.leaves_fresh));
             self.graph.instantiate(summary, &arguments, Some(results), *call, 0);
             self.graph.summarized.push((call, callee));
         } else if let Some(borrowed) = callee.and_then(recorded::borrowed_leaves) {

@@ -16,7 +16,8 @@ pub enum Origin {
     Variable(Value),
     /// The blocks from one call of an allocator.
     Site(Call),
-    /// Whatever one call leaves behind that has not escaped.
+    /// Whatever one call leaves behind that has not escaped. There are three such nodes: one for the objects that
+    /// hold others of them, one for the rest, and their `owner`, which nothing points to.
     Fresh(Call),
     /// What a leaf of the parameters points to.
     Parameter(u32),
@@ -43,6 +44,8 @@ pub struct Node {
     pub depth: u32,
     pub cells: Vec<(Span, Targets)>,
     pub behind: Vec<(Span, NodeId)>,
+    /// The node that stands for the memory which this one lies in, and so shares its fate.
+    pub owner: Option<NodeId>,
     pub exposed: Vec<(Span, usize)>,
     pub escape: Option<Cause>,
     /// The caller can reach it while this function runs. For a local node, the step that made it so.
@@ -58,13 +61,17 @@ impl Node {
         matches!(self.origin, Origin::Parameter(_) | Origin::Behind(..))
     }
 
+    pub fn is_local(&self) -> bool {
+        matches!(self.origin, Origin::Variable(_) | Origin::Site(_) | Origin::Fresh(_))
+    }
+
     /// Whether nothing can reach it once the function has returned.
     pub fn is_confined(&self) -> bool {
         self.escape.is_none() && self.shared.is_none() && self.returned.is_none()
     }
 
     pub fn held(&self) -> impl Iterator<Item = NodeId> + '_ {
-        self.cells.iter().flat_map(|(_, targets)| targets.nodes())
+        self.cells.iter().flat_map(|(_, targets)| targets.nodes()).chain(self.owner)
     }
 }
 
@@ -145,8 +152,18 @@ impl Graph {
     pub(super) fn add_node(&mut self, origin: Origin) -> NodeId {
         let depth = if let Origin::Behind(parent, _) = origin { self.node(parent).depth + 1 } else { 0 };
         let (cells, behind, exposed) = (Vec::new(), Vec::new(), Vec::new());
-        let mut node =
-            Node { origin, depth, cells, behind, exposed, escape: None, shared: None, returned: None, compared: false };
+        let mut node = Node {
+            origin,
+            depth,
+            cells,
+            behind,
+            exposed,
+            owner: None,
+            escape: None,
+            shared: None,
+            returned: None,
+            compared: false,
+        };
         node.shared = node.is_callers().then_some(Cause::Depth);
         self.nodes.push(node);
         self.nodes.len() as NodeId - 1
@@ -170,6 +187,13 @@ impl Graph {
         if !step.op.is_idle() {
             self.steps.push(step);
         }
+    }
+
+    /// The function's own indirect call that the node escapes by being passed to.
+    pub fn escaping_call(&self, node: NodeId) -> Option<Call> {
+        let Cause::Step(step) = self.node(node).escape? else { return None };
+        let step = &self.steps[step];
+        step.at.as_call().filter(|_| matches!(&step.op, Op::Indirect(call) if call.results.is_some()))
     }
 
     /// The function's own indirect calls that can reach only one function.

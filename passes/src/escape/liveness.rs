@@ -122,6 +122,7 @@ impl<'a> Liveness<'a> {
             if reached.contains(&node) || self.is_exhausted() {
                 return true;
             }
+            reached.extend(self.graph.node(holder).owner.filter(|owner| leading.contains(owner)));
             for (span, held) in &self.graph.node(holder).cells {
                 if held.nodes().any(|held| leading.contains(&held)) && !self.is_dead_field(holder, *span, &leading, gap)
                 {

@@ -48,6 +48,23 @@ fn is_only_compared(value: Value, depth: u32) -> bool {
     })
 }
 
+/// The one pointer that `pointer` is an offset from, on every path.
+fn sole_base(pointer: Value) -> Option<Value> {
+    let (mut reached, mut bases, mut next) = (indexmap::IndexSet::from([pointer]), Vec::new(), 0);
+    while let Some(&value) = reached.get_index(next) {
+        match value.opcode() {
+            _ if next > 32 => return None,
+            Opcode::GetElementPtr => _ = reached.insert(value.operand(0)),
+            Opcode::Phi | Opcode::Select => {
+                reached.extend(value.operands().filter(|operand| operand.ty() == value.ty()))
+            }
+            _ => bases.push(value),
+        }
+        next += 1;
+    }
+    bases.pop().filter(|_| bases.is_empty())
+}
+
 impl Lowering<'_> {
     pub fn leaves_of(&mut self, ty: Type) -> Leaves {
         self.leaves.entry(ty).or_insert_with(|| leaves(self.module, ty)).clone()
@@ -176,7 +193,8 @@ impl Lowering<'_> {
             Opcode::InsertValue => self.insert_value(at),
             Opcode::ICmp => {
                 if at.operand(0).ty().is_pointer() && !at.operands().any(Value::is_constant) {
-                    self.relate(false);
+                    let (left, right) = (self.var(at.operand(0)), self.var(at.operand(1)));
+                    self.step(Op::Compare { left, right });
                 }
             }
             Opcode::Return => {
@@ -187,11 +205,10 @@ impl Lowering<'_> {
             Opcode::Call => self.call(at.as_call().expect("a call")),
             opcode @ (Opcode::Add | Opcode::Sub | Opcode::Or | Opcode::Arithmetic) => {
                 let addresses = at.operands().filter(|operand| operand.opcode() == Opcode::PtrToInt).count();
-                if addresses > 0 && is_only_compared(at, 3) {
-                    // Only the outcome of a comparison is learnt.
-                } else if opcode == Opcode::Sub && addresses == 2 {
-                    self.relate(true);
-                } else {
+                let base = |index| sole_base(at.operand(index).operand(0));
+                let is_distance =
+                    || opcode == Opcode::Sub && addresses == 2 && base(0).is_some_and(|first| base(1) == Some(first));
+                if addresses == 0 || !(is_only_compared(at, 3) || is_distance()) {
                     at.operands().for_each(|operand| self.escape(operand));
                 }
             }
@@ -199,11 +216,6 @@ impl Lowering<'_> {
                 at.operands().for_each(|operand| self.escape(operand))
             }
         }
-    }
-
-    fn relate(&mut self, subtracts: bool) {
-        let (left, right) = (self.var(self.at.operand(0)), self.var(self.at.operand(1)));
-        self.step(Op::Relate { left, right, subtracts });
     }
 
     fn insert_value(&mut self, at: Value) {

@@ -32,13 +32,13 @@ use crate::context::{Context, is_open};
 use crate::runtime::{Hook, Runtime, Template};
 use graph::Cause;
 use llvm::{Call, Function, Linkage, Place, TypeKind, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use solve::Solver;
 
 /// A longer summary is made shallower.
 const LONGEST_SUMMARY: usize = 96;
 /// A recursive function whose summary has not settled after so many tries gets none.
-const MOST_TRIES: u32 = 10;
+const MOST_TRIES: u32 = 14;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -55,6 +55,9 @@ pub struct Analysis<'a> {
     explains: bool,
     trusts_nocapture: bool,
     summaries: FxHashMap<Function, Summary>,
+    /// How often the function at hand has been tried.
+    tries: u32,
+    readdressed: std::cell::RefCell<FxHashSet<Function>>,
 }
 
 /// The function that a constant is, or that it is an alias of.
@@ -70,21 +73,24 @@ fn may_lead_to_function(global: Value) -> bool {
     function_behind(global).is_some() || (global.is_constant_global() && global.initializer().is_some_and(is_table))
 }
 
-/// Only the function around a literal can take its address, so no program can tell if that is a private copy's.
-pub fn is_function_literal(function: Function) -> bool {
-    let name = function.name();
-    let last = ["__lambda", "__foreachbody", "__dgliteral", "__funcliteral"].iter().any(|part| name.contains(part));
-    last && function
-        .users()
-        .all(|user| user.is_instruction() || user.users().all(Value::is_instruction) && !user.is_global_variable())
+/// Whether the body says what a call does, if need be after `pin` has made it ours.
+pub fn can_rely_on(function: Function) -> bool {
+    has_visible_body(function) && (function.is_exact() || crate::ir::can_copy(function))
 }
 
-/// Whether the body says what a call does, if need be after `pin` has made it ours.
+/// The part of [`can_rely_on`] that is quick to ask.
 pub fn has_visible_body(function: Function) -> bool {
     is_open(function)
         && !function.is_interposable()
         && matches!(function.linkage(), Linkage::External | Linkage::Local | Linkage::OneDefinition)
         && !function.signature().is_variadic()
+}
+
+/// The number, among the leaves of all arguments, of the one at `path` in an argument.
+fn argument_leaf(call: Call, index: u32, path: &[u32]) -> Option<u32> {
+    let module = call.block().function().module();
+    let before: usize = call.arguments().take(index as usize).map(|argument| leaves(module, argument.ty()).len()).sum();
+    leaf_at(module, call.operand(index).ty(), path).map(|leaf| leaf + before as u32)
 }
 
 impl<'a> Analysis<'a> {
@@ -96,11 +102,49 @@ impl<'a> Analysis<'a> {
             explains,
             trusts_nocapture: runtime.ignores_foreign_free(),
             summaries: FxHashMap::default(),
+            tries: 0,
+            readdressed: Default::default(),
         }
     }
 
     pub fn summary(&self, function: Function) -> Option<&Summary> {
         self.summaries.get(&function)
+    }
+
+    /// Whether `pin` may give the function a new address, which is then noted: no program could compare it with the
+    /// address that another module has for it.
+    fn readdress(&self, function: Function) -> bool {
+        let name = function.name();
+        let literal = ["__lambda", "__foreachbody", "__dgliteral", "__funcliteral"]
+            .iter()
+            .filter_map(|part| name.find(part))
+            .min();
+        let is_own = literal.is_some_and(|at| !name[..at].contains("__T"))
+            && function.users().all(|user| !user.is_global_variable());
+        let allowed = is_own || self.is_only_called(*function, &[]);
+        if allowed {
+            self.readdressed.borrow_mut().insert(function);
+        }
+        allowed
+    }
+
+    /// Whether the function pointer at `path` in `value` is called, here or by a callee, and nothing else.
+    fn is_only_called(&self, value: Value, path: &[u32]) -> bool {
+        value.users().all(|user| match user.as_call() {
+            Some(call) => call.arguments().zip(0..).filter(|(argument, _)| *argument == value).all(|(_, index)| {
+                let summary = call.callee().and_then(|callee| self.summary(callee));
+                summary.zip(argument_leaf(call, index, path)).is_some_and(|(summary, leaf)| summary.only_calls(leaf))
+            }),
+            None => {
+                path.is_empty()
+                    && user.opcode() == llvm::Opcode::InsertValue
+                    && self.is_only_called(user, user.indices())
+            }
+        })
+    }
+
+    pub fn readdressed(&self) -> FxHashSet<Function> {
+        self.readdressed.borrow().clone()
     }
 
     /// Adds those of `functions` that have summaries to `all`, with every function that these rest on.
@@ -130,12 +174,7 @@ impl<'a> Analysis<'a> {
 
     /// Whether a call only reads and writes through the pointer at `path` in an argument.
     pub fn borrows(&self, call: Call, index: u32, path: &[u32]) -> bool {
-        let module = call.block().function().module();
-        let before: usize =
-            call.arguments().take(index as usize).map(|argument| leaves(module, argument.ty()).len()).sum();
-        let Some(leaf) = leaf_at(module, call.operand(index).ty(), path).map(|leaf| leaf + before as u32) else {
-            return false;
-        };
+        let Some(leaf) = argument_leaf(call, index, path) else { return false };
         match (self.runtime.hook(call), call.callee()) {
             _ if call.has_bundles() => false,
             (Some(Hook::Read | Hook::Template(Template::SliceCopy)), _) => true,
@@ -188,7 +227,7 @@ impl<'a> Analysis<'a> {
         let members = &group.members;
         let mut graphs: Vec<Option<Graph>> = members.iter().map(|_| None).collect();
         self.summaries.extend(
-            members.iter().filter(|&&member| has_visible_body(member)).map(|&member| (member, Summary::empty(member))),
+            members.iter().filter(|&&member| can_rely_on(member)).map(|&member| (member, Summary::empty(member))),
         );
         let mut tries = vec![0; members.len()];
         let mut pending: std::collections::VecDeque<usize> = (0..members.len()).collect();
@@ -196,7 +235,9 @@ impl<'a> Analysis<'a> {
         while let Some(index) = pending.pop_front() {
             let member = members[index];
             (is_pending[index], tries[index]) = (false, tries[index] + 1);
+            self.tries = tries[index];
             let (graph, summary) = self.graph_and_summary(member).unzip();
+            self.tries = 0;
             graphs[index] = graph;
             let Some(before) = self.summaries.remove(&member) else { continue };
             let settled = summary.as_ref().is_some_and(|summary| summary.same_effects(&before));

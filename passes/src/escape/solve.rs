@@ -3,7 +3,7 @@
 use super::graph::{Cause, Graph, Node, OUTSIDE, Origin};
 use super::places::{NodeId, Offset, Span, Targets};
 use super::steps::{FIRST_FREE, Indirect, Op, Var, leaves};
-use super::{Analysis, Mode, function_behind, is_function_literal};
+use super::{Analysis, Mode, function_behind};
 use llvm::Value;
 use rustc_hash::FxHashSet;
 
@@ -29,6 +29,15 @@ pub(super) struct Solver<'a> {
 }
 
 impl Graph {
+    /// Whether every load that led to the node was of this field. The node then stands for the rest of the list too.
+    fn is_deep_in_list(&self, id: NodeId, link: Span) -> bool {
+        let parent = |&id: &NodeId| match self.node(id).origin {
+            Origin::Behind(parent, span) if span == link => Some(parent),
+            _ => None,
+        };
+        std::iter::successors(Some(id), parent).count() >= DEEPEST as usize
+    }
+
     /// The targets of a part of a constant. Only functions and tables that may lead to them are worth a node.
     pub(super) fn read_constant(&mut self, whole: Value, span: Span) -> Targets {
         let module = self.function.module();
@@ -46,6 +55,13 @@ impl Graph {
     }
 }
 
+/// Every copy of an interface's thunk, such as `_DThn16_3foo`, only adjusts `this` and does what `_D3foo` does.
+fn is_exact_thunk(thunk: llvm::Function) -> bool {
+    let method =
+        thunk.name().strip_prefix("_DThn").and_then(|rest| rest.split_once('_')).map(|(_, rest)| format!("_D{rest}"));
+    method.and_then(|name| thunk.module().function(&name)).is_some_and(|method| method.is_exact())
+}
+
 impl<'a> Solver<'a> {
     pub fn new(analysis: &'a Analysis<'a>, graph: Graph, mode: Mode) -> Self {
         Self {
@@ -61,17 +77,13 @@ impl<'a> Solver<'a> {
 
     pub fn solve(&mut self) -> Result<(), Exhausted> {
         self.converge()?;
-        // Sets that differ now might have become equal, so this waits until they are complete.
-        while self.separate_subtractions() {
-            self.converge()?;
-        }
         self.graph.nodes.iter_mut().for_each(|node| node.returned = None);
         for step in 0..self.graph.steps.len() {
             match self.graph.steps[step].op {
                 Op::Copy { to, from, .. } if self.graph.results.contains(&to) => {
                     self.mark_all(from, Cause::Step(step), |node| &mut node.returned);
                 }
-                Op::Relate { left, right, .. } => self.note_comparison(left, right),
+                Op::Compare { left, right } => self.note_comparison(left, right),
                 _ => {}
             }
         }
@@ -91,19 +103,6 @@ impl<'a> Solver<'a> {
                 return Ok(());
             }
         }
-    }
-
-    fn separate_subtractions(&mut self) -> bool {
-        self.changed = false;
-        for step in 0..self.graph.steps.len() {
-            if let Op::Relate { left, right, subtracts: true } = self.graph.steps[step].op {
-                let (first, second) = (self.graph.targets(left), self.graph.targets(right));
-                if first.len() != 1 || !first.nodes().eq(second.nodes()) {
-                    [left, right].into_iter().for_each(|side| self.escape_all(side, Cause::Step(step)));
-                }
-            }
-        }
-        self.changed
     }
 
     fn note_comparison(&mut self, left: Var, right: Var) {
@@ -173,7 +172,7 @@ impl<'a> Solver<'a> {
                 }
             }
             Op::Escape { value } => self.escape_all(value, Cause::Step(step)),
-            Op::Relate { .. } => {}
+            Op::Compare { .. } => {}
             Op::Indirect(ref call) => self.call(&call.clone(), step),
         }
     }
@@ -196,6 +195,10 @@ impl<'a> Solver<'a> {
             let has_room =
                 node.depth < DEEPEST && node.behind.len() < MOST_FIELDS && self.shared_nodes < MOST_SHARED_NODES;
             let behind = known.unwrap_or_else(|| {
+                if !has_room && self.graph.is_deep_in_list(id, span) {
+                    self.graph.node_mut(id).behind.push((span, id));
+                    return id;
+                }
                 if !has_room {
                     self.expose(id, span, step);
                     return OUTSIDE;
@@ -278,7 +281,10 @@ impl<'a> Solver<'a> {
             return false;
         };
         let will_be_direct = self.mode == Mode::Hopeful && call.results.is_some();
-        let trusted = global.is_exact() || (global == *function && is_function_literal(function)) || will_be_direct;
+        let trusted = global.is_exact()
+            || is_exact_thunk(function)
+            || will_be_direct
+            || (global == *function && self.analysis.readdress(function));
         let Some(summary) = self.analysis.summary(function).filter(|_| trusted && call.depth < DEEPEST_INDIRECTION)
         else {
             return false;

@@ -49,11 +49,10 @@ pub enum Op {
     Escape {
         value: Var,
     },
-    /// The addresses of two objects are compared or subtracted. Subtracting lets them escape unless they are one.
-    Relate {
+    /// The addresses of two objects are compared.
+    Compare {
         left: Var,
         right: Var,
-        subtracts: bool,
     },
     Indirect(Rc<Indirect>),
 }
@@ -73,6 +72,7 @@ pub struct Indirect {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Results {
     pub first: Var,
+    /// The first of two.
     pub fresh: Var,
 }
 
@@ -96,7 +96,7 @@ impl Op {
             }
             Op::Expose { address, span } => Op::Expose { address: new(address), span },
             Op::Escape { value } => Op::Escape { value: new(value) },
-            Op::Relate { left, right, subtracts } => Op::Relate { left: new(left), right: new(right), subtracts },
+            Op::Compare { left, right } => Op::Compare { left: new(left), right: new(right) },
             Op::Indirect(ref call) => {
                 let arguments = call.arguments.iter().map(|&argument| new(argument)).collect();
                 Op::Indirect(Rc::new(Indirect { target: new(call.target), arguments, ..**call }))
@@ -109,9 +109,7 @@ impl Op {
         match *self {
             Op::Expose { address: value, .. } | Op::Escape { value } => value < FIRST_FREE,
             Op::Store { address, value, .. } => address < FIRST_FREE && value < FIRST_FREE,
-            Op::Relate { left, right, subtracts } => {
-                left.max(right) < FIRST_FREE || (!subtracts && left.min(right) < FIRST_FREE)
-            }
+            Op::Compare { left, right } => left.max(right) < FIRST_FREE,
             _ => false,
         }
     }
@@ -123,6 +121,7 @@ pub struct Leaf {
     pub span: Span,
     /// Pointers, and integers that are wide enough to hold one.
     pub followed: bool,
+    pub is_pointer: bool,
 }
 
 pub type Leaves = SmallVec<[Leaf; 2]>;
@@ -132,7 +131,7 @@ pub fn leaves(module: Module, ty: Type) -> Leaves {
     let mut all = Leaves::new();
     if collect_leaves(module, ty, 0, &mut all).is_none() {
         let span = module.stored_size_of(ty).map_or(Span::REST, |size| Span::new(0, size));
-        all = Leaves::from_slice(&[Leaf { span, followed: false }]);
+        all = Leaves::from_slice(&[Leaf { span, followed: false, is_pointer: false }]);
     }
     all
 }
@@ -152,7 +151,11 @@ fn collect_leaves(module: Module, ty: Type, at: u64, all: &mut Leaves) -> Option
                 TypeKind::Integer(bits) => u64::from(bits) >= module.pointer_bytes() * 8,
                 _ => false,
             };
-            all.push(Leaf { span: Span::new(at, module.stored_size_of(ty)?), followed });
+            all.push(Leaf {
+                span: Span::new(at, module.stored_size_of(ty)?),
+                followed,
+                is_pointer: kind == TypeKind::Pointer,
+            });
         }
     }
     (all.len() <= MOST_LEAVES as usize).then_some(())

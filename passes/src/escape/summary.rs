@@ -11,7 +11,7 @@ use std::rc::Rc;
 /// More fields than this are summarised as one.
 const MOST_FIELDS: usize = 16;
 
-/// Its variables, from `FIRST_FREE` on: the leaves of the parameters, those of the result, one for all that the
+/// Its variables, from `FIRST_FREE` on: the leaves of the parameters, those of the result, two for all that the
 /// function makes and leaves behind, and temporaries.
 #[derive(Default)]
 pub struct Summary {
@@ -50,7 +50,7 @@ impl Summary {
 
     fn temporary(&mut self) -> Var {
         self.temporaries += 1;
-        self.fresh() + self.temporaries
+        self.fresh() + 1 + self.temporaries
     }
 
     pub fn parameter_leaves(&self) -> u32 {
@@ -65,6 +65,15 @@ impl Summary {
             _ => false,
         };
         if self.effects.iter().any(keeps) { Treatment::Keeps } else { Treatment::Borrows }
+    }
+
+    /// Whether the function does nothing with a pointer but call it.
+    pub fn only_calls(&self, leaf: u32) -> bool {
+        let var = FIRST_FREE + leaf;
+        self.effects.iter().all(|(op, _)| match op {
+            Op::Indirect(call) => !call.arguments.contains(&var),
+            _ => op.renamed(|other| if other == var { NULL } else { other }) == *op,
+        })
     }
 
     /// The leaves of the parameters that the function, or a callee of it, calls.
@@ -83,7 +92,8 @@ impl Summary {
             Some(leaf) if leaf < self.parameters => format!("p{leaf}"),
             Some(leaf) if var < self.fresh() => format!("result{}", leaf - self.parameters),
             _ if var == self.fresh() => "fresh".to_owned(),
-            _ => format!("t{}", var - self.fresh()),
+            _ if var == self.fresh() + 1 => "fresh-holder".to_owned(),
+            _ => format!("t{}", var - self.fresh() - 1),
         };
         let line = |(op, _): &(Op, _)| match *op {
             Op::Copy { to, from, .. } => format!("{} <- {}", name(to), name(from)),
@@ -92,7 +102,7 @@ impl Summary {
             Op::Store { address, span, value, .. } => format!("{}{span} <- {}", name(address), name(value)),
             Op::Expose { address, span } => format!("{}{span} escapes", name(address)),
             Op::Escape { value } => format!("{} escapes", name(value)),
-            Op::Relate { left, .. } => format!("{} is compared", name(left)),
+            Op::Compare { left, .. } => format!("{} is compared", name(left)),
             Op::Indirect(ref call) => {
                 let arguments: Vec<_> = call.arguments.iter().map(|&argument| name(argument)).collect();
                 format!("calls {}({})", name(call.target), arguments.join(", "))
@@ -119,8 +129,8 @@ impl Graph {
             None => var,
             Some(leaf) if leaf < summary.parameters => arguments[leaf as usize],
             Some(leaf) if var < summary.fresh() => first + leaf - summary.parameters,
-            _ if var == summary.fresh() => fresh,
-            _ => temporaries + var - summary.fresh() - 1,
+            _ if var <= summary.fresh() + 1 => fresh + var - summary.fresh(),
+            _ => temporaries + var - summary.fresh() - 2,
         };
         for (op, inside) in &summary.effects {
             let mut op = op.renamed(rename);
@@ -140,7 +150,10 @@ impl Graph {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Subject {
     Unknown,
-    Fresh,
+    /// Kept apart, so that reading the numbers in an array does not expose the pointers to it.
+    Fresh {
+        holds_fresh: bool,
+    },
     Node(NodeId),
 }
 
@@ -193,9 +206,12 @@ impl Extraction<'_> {
 
     fn subject(&self, id: NodeId) -> Subject {
         let node = self.graph.node(id);
-        match node.origin {
+        match () {
             _ if node.escape.is_some() => Subject::Unknown,
-            Origin::Variable(_) | Origin::Site(_) | Origin::Fresh(_) => Subject::Fresh,
+            _ if node.is_local() => {
+                let mut held = node.cells.iter().flat_map(|(_, held)| held.nodes()).map(|held| self.graph.node(held));
+                Subject::Fresh { holds_fresh: held.any(|held| held.is_local() && held.escape.is_none()) }
+            }
             _ => Subject::Node(id),
         }
     }
@@ -209,9 +225,9 @@ impl Extraction<'_> {
     fn var(&mut self, subject: Subject) -> Var {
         let id = match subject {
             Subject::Unknown => return UNKNOWN,
-            Subject::Fresh => {
+            Subject::Fresh { holds_fresh } => {
                 self.summary.leaves_fresh = true;
-                return self.summary.fresh();
+                return self.summary.fresh() + u32::from(holds_fresh);
             }
             Subject::Node(id) => id,
         };
@@ -223,6 +239,9 @@ impl Extraction<'_> {
             Origin::Behind(parent, span) => {
                 let (address, to) = (self.var(self.subject(parent)), self.summary.temporary());
                 self.add(Op::Load { to, address, span }, None);
+                if self.graph.node(id).behind.contains(&(span, id)) {
+                    self.add(Op::Load { to, address: to, span }, None);
+                }
                 to
             }
             Origin::Constant(global) => {
@@ -253,7 +272,7 @@ impl Extraction<'_> {
         }
         if node.compared && node.is_callers() {
             let var = self.var(self.subject(id));
-            self.add(Op::Relate { left: var, right: var, subtracts: false }, None);
+            self.add(Op::Compare { left: var, right: var }, None);
         }
         for &(span, step) in &node.exposed {
             let address = self.var(self.subject(id));
@@ -310,7 +329,7 @@ impl Extraction<'_> {
                 _ => None,
             })
         };
-        let mut temporaries = self.summary.fresh() + 1..=self.summary.fresh() + self.summary.temporaries;
+        let mut temporaries = self.summary.fresh() + 2..=self.summary.fresh() + 1 + self.summary.temporaries;
         temporaries.find(|&var| sources(var).eq(parts.iter().copied())).unwrap_or_else(|| {
             let to = self.summary.temporary();
             parts.into_iter().for_each(|(from, shift)| self.add(Op::Copy { to, from, shift }, None));

@@ -1,20 +1,20 @@
-//! An array that starts empty and is the only reference to its block grows on the stack.
+//! An array that starts empty, or as a block made here, and is the only reference to its block grows on the stack.
 //!
 //! # Soundness
 //! No other pointer into the block is live across an append, so no program can tell where the array moved, or that
 //! a popped element was overwritten. A use that could ask for its capacity moves it to the heap first.
 
 use super::Promoter;
-use super::slots::clear_tail_calls;
+use super::slots::{clear_tail_calls, has_unscanned_frame};
 use super::verdict::{Reason, Site, Verdict};
 use super::web::{Exit, Mover, Web};
 use crate::context::Cleanup;
-use crate::escape::Hop;
+use crate::escape::{Hop, has_visible_body};
 use crate::ir::{Detour, Flow};
 use crate::rewrite::Rewrite;
 use crate::runtime::arrays::{self, Array, ArrayCalls, Growth};
-use crate::runtime::{Template, is_settled, settle};
-use llvm::{Block, Builder, Compare, Function, Place, Value};
+use crate::runtime::{Allocation, Template, is_settled, settle};
+use llvm::{Block, Builder, Call, Compare, Function, Place, Value};
 
 /// On the call that moves an array to the heap: it belongs to appends that have had their remarks.
 pub const SPILL: &str = "drtopt-spill";
@@ -24,16 +24,60 @@ const MOST_EXITS: usize = 8;
 /// More than this is not reserved ahead.
 const LARGEST_RESERVATION: u64 = 1 << 28;
 
-impl Promoter<'_> {
+impl<'a> Promoter<'a> {
+    fn arrays(&self, function: Function) -> Vec<Array> {
+        let runtime = &self.context.runtime;
+        let growths =
+            function.calls().filter_map(|call| Growth::of(runtime, call)).filter(|growth| !is_settled(growth.call));
+        arrays::group(runtime, &growths.collect::<Vec<_>>())
+    }
+
+    /// Shows the allocation in a `~` or a `.dup` whose result is appended to.
+    fn inline_origins(&self, function: Function) {
+        let context = self.context;
+        let allocates = |call: &Call| {
+            let is_visible =
+                call.callee().is_some_and(|callee| has_visible_body(callee) && self.budget.spent(callee) == 0);
+            is_visible
+                && matches!(
+                    context.runtime.template(*call),
+                    Some(Template::Concatenate | Template::Duplicate | Template::Allocating)
+                )
+                && !self.is_cold(**call)
+        };
+        let arrays = if context.allows(Rewrite::AppendBuffer) { self.arrays(function) } else { Vec::new() };
+        let origins: Vec<_> = arrays
+            .into_iter()
+            .filter(|array| array.origins.iter().all(allocates))
+            .flat_map(|array| array.origins)
+            .collect();
+        if origins.into_iter().filter(|origin| origin.inline()).count() > 0 {
+            context.changed(function, Cleanup::Registers);
+            context.tidy(function);
+        }
+    }
+
+    /// The allocation, if its block is of the kind that an append to this array would make.
+    fn first_block(&self, origin: Call, first: Growth) -> Option<Allocation<'a>> {
+        let allocation = self
+            .context
+            .runtime
+            .allocation(origin)?
+            .ok()
+            .filter(|_| !is_settled(origin) && origin.note(SPILL).is_none())?;
+        let is_alike = match allocation.allocator.finalizer_flag {
+            Some(flags) => origin.operand(flags.argument) == first.element.attributes(&Builder::before(*origin)),
+            None => !origin.ty().is_pointer() && (allocation.holds_no_pointers || first.element.scanned),
+        };
+        (is_alike && allocation.fixed_size() != Some(0)).then_some(allocation)
+    }
+
     /// Returns whether the function changed.
     pub fn buffer_appends(&mut self, function: Function) -> bool {
         let context = self.context;
-        let unsettled = function
-            .calls()
-            .filter_map(|call| Growth::of(&context.runtime, call))
-            .filter(|growth| !is_settled(growth.call));
-        let mut arrays = arrays::group(&context.runtime, &unsettled.collect::<Vec<_>>());
-        if arrays.iter().filter(|array| array.starts_constant).count() > 1 {
+        self.inline_origins(function);
+        let mut arrays = self.arrays(function);
+        if arrays.len() > 1 {
             let heat = |array: &Array| {
                 array.growths.iter().map(|growth| context.analyses.frequency(growth.call.block())).sum::<f64>()
             };
@@ -42,38 +86,49 @@ impl Promoter<'_> {
         let mut changed = false;
         for array in arrays {
             let sites: Vec<_> = array.growths.iter().map(|growth| Site::of(growth.call)).collect();
+            let origins: Vec<_> = array.origins.iter().map(|&origin| Site::of(origin)).collect();
             let verdict = match self.buffer(function, &array) {
                 Ok(bytes) => Verdict::Promoted { how: Rewrite::AppendBuffer, bytes, also_freed: false },
                 Err(reason) => Verdict::Kept(reason),
             };
-            changed |= matches!(verdict, Verdict::Promoted { .. });
-            sites.into_iter().for_each(|site| site.report(context, &verdict));
+            let is_promoted = matches!(verdict, Verdict::Promoted { .. });
+            changed |= is_promoted;
+            sites
+                .into_iter()
+                .chain(origins.into_iter().filter(|_| is_promoted))
+                .for_each(|site| site.report(context, &verdict));
         }
         changed
     }
 
     fn buffer(&mut self, function: Function, array: &Array) -> Result<u64, Reason> {
         let (context, growths, first) = (self.context, &array.growths, array.growths[0]);
-        if !array.starts_constant || growths.iter().any(|growth| growth.element != first.element) {
+        let blocks: Option<Vec<_>> = array.origins.iter().map(|&origin| self.first_block(origin, first)).collect();
+        let blocks = blocks.ok_or(Reason::NotOwnArray)?;
+        if (!array.starts_constant && blocks.is_empty()) || growths.iter().any(|growth| growth.element != first.element)
+        {
             return Err(Reason::NotOwnArray);
         }
         if !context.allows(Rewrite::AppendBuffer) {
             return Err(Reason::SwitchedOff(Rewrite::AppendBuffer));
         }
+        if first.element.scanned && has_unscanned_frame(function) {
+            return Err(Reason::UnscannedFrame);
+        }
         // Half of what is left stays for the other blocks of the frame.
         let room = self.budget.room(function);
         let bytes =
             BUFFER.max(8 * first.element.size).min((room / 2).max(room.min(64))) / self.alignment * self.alignment;
-        if bytes < (2 * first.element.size).max(32) {
+        if bytes < blocks.iter().filter_map(Allocation::fixed_size).fold((2 * first.element.size).max(32), u64::max) {
             return Err(Reason::Budget { recursive: self.budget.is_recursive(function) });
         }
         if growths.iter().all(|growth| self.is_cold(*growth.call)) {
             return Err(Reason::Cold);
         }
-        let web = Web::trace(&self.analysis, &growths.iter().map(|growth| growth.call).collect::<Vec<_>>())
-            .ok_or(Reason::NotOwnArray)?;
+        let roots: Vec<_> = growths.iter().map(|growth| growth.call).chain(array.origins.iter().copied()).collect();
+        let web = Web::trace(&self.analysis, &roots).ok_or(Reason::NotOwnArray)?;
         let flow = Flow::of(function);
-        let grows_again = growths.len() > 1 || flow.repeats(*first.call);
+        let grows_again = roots.len() > 1 || flow.repeats(*first.call);
         if let Some(&exit) = web.exits.first().filter(|_| !grows_again || web.exits.len() > MOST_EXITS) {
             let at = match exit {
                 Exit::Before(at) => at,
@@ -82,7 +137,7 @@ impl Promoter<'_> {
             return Err(Reason::Escapes([Hop::at(at)].into()));
         }
         let ranges = web.ranges(&flow);
-        if growths.iter().any(|growth| !ranges.live_across(&flow, growth.call).is_empty()) {
+        if roots.iter().any(|&root| !ranges.live_across(&flow, root).is_empty()) {
             return Err(Reason::SharedArray);
         }
         if !growths.iter().all(|growth| web.has_member(growth.pointer()) || growth.pointer().is_constant()) {
@@ -105,7 +160,9 @@ impl Promoter<'_> {
         let poisoned = context.options.check.then_some(bytes);
         mover.finish(poisoned, |build| {
             let size = build.load(build.module.word(), used);
-            let spill = build.call(calls.malloc, &[size, first.attributes(build), build.null()]);
+            // An array that has been emptied is still not null.
+            let size = build.select(build.is_zero(size), build.word(1), size);
+            let spill = build.call(calls.malloc, &[size, first.element.attributes(build), build.null()]);
             spill.set_note(SPILL, "");
             spill.add_attribute(Place::Result, "nonnull", 0);
             (*spill, size)
@@ -116,6 +173,7 @@ impl Promoter<'_> {
             .zip(from_block)
             .zip(totals)
             .for_each(|((&growth, from_block), total)| buffer.grow(growth, from_block, total));
+        blocks.iter().for_each(|block| buffer.start_with(block));
         clear_tail_calls(function);
         context.changed(function, Cleanup::Registers);
         Ok(bytes)
@@ -174,6 +232,9 @@ struct Buffer {
 }
 
 impl Buffer {
+    fn start_with(&self, block: &Allocation) {
+        self.mover.place(block, self.bytes, |build| _ = build.store(block.size(build), self.used));
+    }
     fn grow(&self, growth: Growth, from_block: Value, total: Option<Value>) {
         let (build, slot) = (Detour::around(growth.call), self.mover.slot);
         let (pointer, added, most) = (growth.pointer(), growth.added(), build.word(self.bytes / growth.element.size));
@@ -197,7 +258,7 @@ impl Buffer {
             build.when(build.compare(most, Compare::Less, total), || {
                 let size = growth.bytes(&build, build.add(growth.length(), total));
                 let allocator = if growth.element.scanned { self.calls.calloc } else { self.calls.malloc };
-                let block = build.call(allocator, &[size, growth.attributes(&build), build.null()]);
+                let block = build.call(allocator, &[size, growth.element.attributes(&build), build.null()]);
                 settle(block);
                 build.memcpy(*block, pointer, old_size);
                 settle(self.calls.shrink(&build, *block, new_size, size));

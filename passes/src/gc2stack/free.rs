@@ -9,7 +9,7 @@ use super::slots::POISON;
 use crate::context::Context;
 use crate::ir::{is_failure_path, only_if};
 use crate::runtime::{Allocation, settle};
-use llvm::{Builder, Compare, Function, Value};
+use llvm::{Builder, Compare, Function, Type, Value};
 
 /// The runtime's `free`, and its `base` if it needs one.
 fn calls(context: &Context, allocation: &Allocation) -> Option<(Function, Option<Function>)> {
@@ -21,8 +21,14 @@ fn calls(context: &Context, allocation: &Allocation) -> Option<(Function, Option
     }
 }
 
+/// Declares nothing: a plan leaves the module as it is.
 pub fn is_possible(context: &Context, allocation: &Allocation) -> bool {
-    calls(context, allocation).is_some()
+    let (module, runtime) = (context.module, allocation.runtime);
+    let is_usable = |name: &String, result| {
+        module.function(name).is_none_or(|it| it.signature() == Type::function(result, &[module.pointer()], false))
+    };
+    runtime.free.as_ref().is_some_and(|free| is_usable(free, module.void()))
+        && runtime.base.as_ref().is_none_or(|base| is_usable(base, module.pointer()))
 }
 
 /// The variables that hold the block to be freed, or null, and its size.

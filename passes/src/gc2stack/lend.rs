@@ -8,7 +8,7 @@
 use super::slots::{place_if_fitting, place_in_arena};
 use crate::context::{Cleanup, Context};
 use crate::escape::Group;
-use crate::ir::{Flow, instruction_count};
+use crate::ir::{Flow, can_copy, instruction_count};
 use llvm::{Call, Function, Place, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -59,7 +59,7 @@ impl Lender {
     /// Notes the calls of a finished function whose blocks only its caller can reach afterwards.
     pub fn offer(&mut self, context: &Context, function: Function, calls: &[Call]) {
         // The tables' own code is large, and other rewrites need to recognise its calls.
-        if calls.is_empty() || function.name().starts_with("_D4core8internal5newaa") {
+        if calls.is_empty() || !can_copy(function) || function.name().starts_with("_D4core8internal5newaa") {
             return;
         }
         let flow = Flow::of(function);

@@ -8,6 +8,7 @@ mod budget;
 mod expose;
 mod free;
 mod lend;
+mod methods;
 mod plan;
 mod rare;
 mod slots;
@@ -24,6 +25,7 @@ use budget::Budget;
 use indexmap::IndexSet;
 use lend::Lender;
 use llvm::{Call, Function};
+use methods::Methods;
 use plan::Plan;
 use rustc_hash::FxHashSet;
 use verdict::{Reason, Site, Verdict};
@@ -36,19 +38,25 @@ struct Promoter<'a> {
     analysis: Analysis<'a>,
     budget: Budget<'a>,
     lender: Lender,
+    methods: Methods,
     alignment: u64,
     explains: bool,
     /// The functions whose bodies some rewrite relies on.
     relied_on: IndexSet<Function>,
 }
 
-fn groups(context: &Context) -> Vec<Group> {
-    bottom_up(context.module.functions().filter(|&function| is_open(function)), has_visible_body)
+fn groups(context: &Context, methods: &Methods) -> Vec<Group> {
+    // Methods come first, so that a call that may reach them finds their summaries.
+    let mut groups = bottom_up(methods.all().filter(|&method| has_visible_body(method)), has_visible_body);
+    let done: FxHashSet<_> = groups.iter().flat_map(|group| &group.members).copied().collect();
+    let rest = context.module.functions().filter(|&function| is_open(function) && !done.contains(&function));
+    groups.extend(bottom_up(rest, |function| has_visible_body(function) && !done.contains(&function)));
+    groups
 }
 
 pub fn run(context: &Context) {
     let mut promoter = Promoter::new(context, context.module.wants_remarks(GC2STACK));
-    let groups = groups(context);
+    let groups = groups(context, &promoter.methods);
     groups.iter().for_each(|group| promoter.promote_group(group));
     let functions = || groups.iter().flat_map(|group| &group.members).copied();
     functions().for_each(|function| promoter.specialize(function));
@@ -61,13 +69,13 @@ pub fn run(context: &Context) {
         }
     }
     context.tidy_all();
-    pin(context, promoter.relied_on);
+    pin(context, promoter.relied_on, &promoter.analysis.readdressed());
 }
 
 /// The text of `print<drt-escape>`: each function's summary, and the verdict on each of its sites.
 pub fn describe(context: &Context) -> String {
     let (mut promoter, mut text) = (Promoter::new(context, true), String::new());
-    for group in groups(context) {
+    for group in groups(context, &promoter.methods) {
         promoter.lender.start_group(&group);
         for (&function, graph) in group.members.iter().zip(promoter.analysis.summarize(&group)) {
             text += &format!("function {}\n", function.name());
@@ -95,6 +103,7 @@ impl<'a> Promoter<'a> {
             analysis,
             budget,
             lender: Lender::new(alignment),
+            methods: Methods::of(context.module),
             alignment,
             explains,
             relied_on: IndexSet::new(),
@@ -126,7 +135,9 @@ impl<'a> Promoter<'a> {
             let changed: Vec<_> = graphs
                 .iter()
                 .flatten()
-                .filter(|graph| ordinary.contains(&graph.function) && self.devirtualize(graph))
+                .filter(|graph| {
+                    ordinary.contains(&graph.function) && (self.devirtualize(graph) || self.guard_virtual_calls(graph))
+                })
                 .collect();
             if changed.is_empty() {
                 break;

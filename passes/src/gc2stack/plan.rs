@@ -1,6 +1,7 @@
 //! Decides, for each site of a function, where its blocks go. It changes nothing.
 
 use super::Promoter;
+use super::slots::has_unscanned_frame;
 use super::verdict::Reason;
 use crate::escape::{Graph, Liveness, NodeId, Offset, Origin};
 use crate::ir::{Flow, LiveRange, is_failure_path, transfer};
@@ -237,13 +238,18 @@ impl<'a> Planner<'a, '_> {
 
     /// A callee that makes a block only if a field is empty never does so when this function has filled it.
     fn is_superseded(&self, candidate: Candidate) -> bool {
-        let cells = self.liveness.holders(candidate.node).iter().flat_map(|&holder| &self.graph.node(holder).cells);
+        let (call, parts) = (candidate.source.call(), self.liveness.holders(candidate.node));
+        let is_part = |node: NodeId| parts.contains(&node);
+        let cells = parts
+            .iter()
+            .flat_map(|&part| self.liveness.holders(part))
+            .flat_map(|&holder| &self.graph.node(holder).cells);
         let mut rivals = cells
-            .filter(|(span, held)| span.offset.exact().is_some() && held.has(candidate.node))
+            .filter(|(span, held)| span.offset.exact().is_some() && held.nodes().any(is_part))
             .flat_map(|cell| cell.1.nodes());
-        let call = candidate.source.call();
-        !self.graph.nodes_of(*call).any(|node| node == candidate.node)
-            && rivals.any(|rival| matches!(self.graph.node(rival).origin, Origin::Site(site) if self.promoter.context.analyses.dominates(*site, *call)))
+        let comes_first = |site: Call| self.promoter.context.analyses.dominates(*site, *call);
+        !self.graph.nodes_of(*call).any(is_part)
+            && rivals.any(|rival| matches!(self.graph.node(rival).origin, Origin::Site(site) if comes_first(site)))
     }
 
     fn place(&mut self, candidate: Candidate<'a>, rivals: u64) -> Result<(), Reason> {
@@ -256,6 +262,10 @@ impl<'a> Planner<'a, '_> {
             if self.is_superseded(candidate) {
                 return Err(Reason::Cold);
             }
+        }
+        let is_pointer_free = matches!(source, Source::Allocator(allocation) if allocation.holds_no_pointers);
+        if !is_pointer_free && !candidate.in_registers && has_unscanned_frame(self.graph.function) {
+            return Err(Reason::UnscannedFrame);
         }
         if self.liveness.is_exhausted() {
             return Err(Reason::WorkBudget);

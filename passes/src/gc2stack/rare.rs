@@ -1,7 +1,7 @@
 //! A block that escapes only on some paths goes to the heap on those alone.
 
 use super::Promoter;
-use super::slots::{clear_tail_calls, place_if_fitting};
+use super::slots::{clear_tail_calls, has_unscanned_frame};
 use super::web::{Exit, Mover, Web};
 use crate::context::Cleanup;
 use crate::ir::Flow;
@@ -45,7 +45,10 @@ impl Promoter<'_> {
         let room = self.budget.room(function) / self.alignment * self.alignment;
         let bytes =
             allocation.fixed_size().unwrap_or(self.buffer_for(&allocation).min(room).min(256).max(allocation.unit));
-        if bytes > room || !context.allows(Rewrite::RareEscape) {
+        if bytes > room
+            || (has_unscanned_frame(function) && !allocation.holds_no_pointers)
+            || !context.allows(Rewrite::RareEscape)
+        {
             return None;
         }
         let web = Web::trace(&self.analysis, &[call])
@@ -74,15 +77,9 @@ impl Promoter<'_> {
             settle(again);
             (Allocation::block_in(build, *again), reload(&size))
         });
-        let detour = place_if_fitting(&allocation, bytes, |build| {
-            build.store(build.truth(true), mover.on_stack);
-            mover.slot
-        });
-        if let Some(detour) = detour {
-            mover.leave_slot(&Builder::before(detour.after_call()), None);
-        }
+        mover.place(&allocation, bytes, |_| {});
         clear_tail_calls(function);
-        context.changed(function, Cleanup::Full);
+        context.changed(function, Cleanup::Registers);
         Some(bytes)
     }
 }

@@ -56,6 +56,11 @@ pub fn place_in_arena(allocation: &Allocation, arena: Value, alignment: u64) {
     settle(allocation.call);
 }
 
+/// Whether a sanitizer may move the function's variables to memory that no collector scans.
+pub fn has_unscanned_frame(function: Function) -> bool {
+    ["sanitize_address", "safestack"].iter().any(|name| function.has_attribute(Place::Whole, name))
+}
+
 /// `tail` promises that the callee does not touch the caller's stack.
 pub fn clear_tail_calls(function: Function) {
     function.calls().for_each(|call| call.clear_tail());
@@ -147,12 +152,19 @@ impl Promoter<'_> {
             }
         }
         clear_tail_calls(function);
-        // A buffer that only a callee uses gives LLVM nothing to work with.
-        let opens_memory = plan
-            .placements
-            .iter()
-            .any(|it| matches!(it.source, Source::Allocator(_)) && it.how == crate::rewrite::Rewrite::Fixed);
-        context.changed(function, if opens_memory { Cleanup::Full } else { Cleanup::Registers });
+        let has_variables = plan.placements.iter().any(|placement| placement.frees);
+        // Any other slot stays in memory, and gives LLVM little to work with.
+        let opens_memory = plan.slots.iter().any(|slot| slot.in_registers);
+        context.changed(
+            function,
+            if opens_memory {
+                Cleanup::Full
+            } else if has_variables {
+                Cleanup::Registers
+            } else {
+                Cleanup::None
+            },
+        );
     }
 }
 

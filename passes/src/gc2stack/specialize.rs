@@ -3,7 +3,7 @@
 use super::Promoter;
 use crate::context::{Cleanup, is_ordinary};
 use crate::escape::{has_visible_body, leaf_at, leaves};
-use crate::ir::{Flow, instruction_count};
+use crate::ir::{Flow, can_copy, instruction_count};
 use crate::rewrite::Rewrite;
 use llvm::{Call, Function, Opcode, Value};
 use rustc_hash::FxHashMap;
@@ -13,14 +13,11 @@ const LARGEST_COPY: usize = 150;
 const LARGEST_TARGET: usize = 60;
 
 /// The function of a delegate, if it is a constant.
-fn known_function(mut delegate: Value) -> Option<Function> {
-    while delegate.opcode() == Opcode::InsertValue {
-        if delegate.indices() == [1] {
-            return delegate.operand(1).as_function();
-        }
-        delegate = delegate.operand(0);
-    }
-    delegate.member(1)?.as_function()
+fn known_function(delegate: Value) -> Option<Function> {
+    let mut layers =
+        std::iter::successors(Some(delegate), |it| (it.opcode() == Opcode::InsertValue).then(|| it.operand(0)));
+    let last_word = layers.by_ref().take(4).find(|it| it.opcode() != Opcode::InsertValue || it.indices()[0] == 1)?;
+    if last_word.opcode() == Opcode::InsertValue { last_word.operand(1) } else { last_word.member(1)? }.as_function()
 }
 
 /// The calls of the delegate in a parameter.
@@ -36,7 +33,11 @@ impl Promoter<'_> {
     fn hot_delegate(&self, function: Function) -> Option<u32> {
         let (module, summary) = (self.context.module, self.analysis.summary(function)?);
         let called: Vec<_> = summary.called_leaves().collect();
-        if called.is_empty() || instruction_count(function) > LARGEST_COPY || !is_ordinary(function) {
+        if called.is_empty()
+            || instruction_count(function) > LARGEST_COPY
+            || !is_ordinary(function)
+            || !can_copy(function)
+        {
             return None;
         }
         let (flow, recurses) = (Flow::of(function), function.calls().any(|call| call.callee() == Some(function)));

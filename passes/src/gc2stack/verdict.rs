@@ -21,6 +21,7 @@ pub enum Reason {
     },
     Cold,
     OddFunction,
+    UnscannedFrame,
     WorkBudget,
     SwitchedOff(Rewrite),
     /// The hook does more than make a block and return it, or we cannot see that it does not.
@@ -124,6 +125,9 @@ impl Reason {
             Reason::OddFunction => {
                 ("unusual-control-flow", "the function uses setjmp, musttail, funclets or computed jumps")
             }
+            Reason::UnscannedFrame => {
+                ("unscanned-frame", "it may hold pointers, and a sanitizer hides the frame from the collector")
+            }
             Reason::WorkBudget => ("work-budget", "the function is too costly to analyse"),
             Reason::OpaqueHook => {
                 ("runtime-hook", "the runtime keeps or examines the block, or its code is not in this module")
@@ -131,9 +135,7 @@ impl Reason {
             Reason::CostlyCopy => {
                 ("costly-copy", "the code that makes it is too large to copy, or needs the collector")
             }
-            Reason::NotOwnArray => {
-                ("foreign-array", "the array does not start empty in this function, or lives in memory")
-            }
+            Reason::NotOwnArray => ("foreign-array", "the array comes from elsewhere, or its slice lives in memory"),
             Reason::SharedArray => ("shared-array", "another reference to the array is in use during an append"),
         };
         (name, text.into())

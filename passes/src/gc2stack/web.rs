@@ -5,9 +5,10 @@
 //! the move, each live value is adjusted. Beside each value runs a flag that says whether it comes from the block
 //! or from a constant, since its address alone cannot tell: LLVM may point it outside the block.
 
-use super::slots::POISON;
+use super::slots::{POISON, place_if_fitting};
 use crate::escape::Analysis;
 use crate::ir::{Flow, LiveRange, only_if, transfer};
+use crate::runtime::Allocation;
 use indexmap::{IndexMap, IndexSet};
 use llvm::{Block, Builder, Call, Function, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -39,10 +40,14 @@ pub struct Web {
     pub borrowers: Vec<Function>,
 }
 
-fn is_constant_at(mut value: Value, path: &[u32]) -> bool {
-    while value.opcode() == Opcode::InsertValue {
+fn is_constant_at(mut value: Value, mut path: &[u32]) -> bool {
+    // In a block that never runs, an instruction may be its own operand.
+    for _ in 0..MOST_RETRIES {
+        if value.opcode() != Opcode::InsertValue {
+            break;
+        }
         match path.strip_prefix(value.indices()) {
-            Some(rest) => return is_constant_at(value.operand(1), rest),
+            Some(rest) => (value, path) = (value.operand(1), rest),
             None => value = value.operand(0),
         }
     }
@@ -271,6 +276,18 @@ impl Mover {
         let returns =
             self.slot.block().function().blocks().map(Block::terminator).filter(|end| end.opcode() == Opcode::Return);
         returns.filter(|_| poisoned.is_some()).for_each(|end| self.leave_slot(&Builder::before(end), poisoned));
+    }
+
+    /// Puts the block of a root in the slot if it fits there, and then builds `also`.
+    pub fn place(&self, root: &Allocation, capacity: u64, also: impl FnOnce(&Builder)) {
+        let detour = place_if_fitting(root, capacity, |build| {
+            build.store(build.truth(true), self.on_stack);
+            also(build);
+            self.slot
+        });
+        if let Some(detour) = detour {
+            self.leave_slot(&Builder::before(detour.after_call()), None);
+        }
     }
 
     /// `poisoned` is the size of the slot, in check mode.

@@ -30,6 +30,16 @@ pub fn instruction_count(function: Function) -> usize {
     function.instructions().filter(|at| !at.as_call().is_some_and(|call| call.is_assume_like())).count()
 }
 
+/// Whether a second copy of the body would work. Assembly may define labels.
+pub fn can_copy(function: Function) -> bool {
+    let is_unique = |call: llvm::Call| {
+        call.is_assembly()
+            || call.has_attribute(llvm::Place::Whole, "noduplicate")
+            || call.target().name() == "llvm.localescape"
+    };
+    !function.blocks().any(Block::has_address) && !function.calls().any(is_unique)
+}
+
 /// Whether the function has never been through LLVM's optimiser, so that it still calls what its source calls.
 pub fn is_pristine(function: Function) -> bool {
     !function.is_declaration() && function.entry().instructions().any(|at| at.is_promotable())

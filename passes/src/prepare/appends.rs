@@ -6,29 +6,23 @@ use crate::context::{Cleanup, Context};
 use crate::ir::Detour;
 use crate::rewrite::Rewrite;
 use crate::runtime::{Hook, Plain, Primitive, Template, slice_type, templates};
-use llvm::{Builder, Call, Compare, Function, Place, Value};
+use llvm::{Builder, Call, Compare, Function, Value};
 
 /// `ptr (length, ptr, n)`, which calls `hook` on a slice of its own.
-fn by_value(build: &Builder, parameters: &[Value], hook: Function) -> Call {
+fn by_value(build: &Builder, parameters: &[Value], hook: Function) {
     let module = build.module;
     let slice = build.variable(slice_type(module), "slice");
     build.store(build.pair(parameters[0], parameters[1]), slice);
     let arguments = [slice, parameters[2], build.truth(false)];
-    let call = build.call(hook, &arguments[..hook.parameters().len()]);
+    build.call(hook, &arguments[..hook.parameters().len()]);
     build.ret(Some(build.load(module.pointer(), build.field(slice, module.pointer_bytes()))));
-    call
 }
 
 fn grow_primitive(context: &Context, extend: Function) -> Option<(Function, Plain)> {
     let element = templates::appended_element(context.module, extend)?;
     let worker = templates::inner(extend, Template::ExtendWorker)?;
-    let grow = primitive(context, Primitive::Grow(element), extend, |build, parameters| {
-        let call = by_value(build, parameters, worker);
-        // So that an append costs no more calls than it did.
-        if !worker.has_attribute(Place::Whole, "noinline") {
-            call.add_attribute(Place::Whole, "alwaysinline", 0);
-        }
-    })?;
+    let grow =
+        primitive(context, Primitive::Grow(element), worker, |build, parameters| by_value(build, parameters, worker))?;
     Some((grow, element))
 }
 
@@ -71,8 +65,7 @@ fn lower_append(context: &Context, call: Call, append: Function) -> Option<()> {
 }
 
 fn lower_set_length(context: &Context, call: Call, hook: Function) -> Option<()> {
-    let resize =
-        primitive(context, Primitive::Resize, hook, |build, parameters| _ = by_value(build, parameters, hook))?;
+    let resize = primitive(context, Primitive::Resize, hook, |build, parameters| by_value(build, parameters, hook))?;
     let (slice, wanted) = (call.operand(0), call.operand(1));
     call.replace_uses_with(wanted);
     let (length, pointer) = load_slice(&Builder::before(*call), slice);

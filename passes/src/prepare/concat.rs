@@ -1,15 +1,21 @@
-//! `s ~= a ~ b ~ c` makes room once and copies each operand into it.
+//! A concatenation that is only copied somewhere else is not made: its operands are copied there.
 //!
 //! # Soundness
 //! The operands are read before the array grows, as the concatenation read them. After `assumeSafeAppend` an
 //! operand may lie in the very room that is being filled; the copy then goes through a temporary after all.
 
 use super::appends::make_room;
-use crate::context::Context;
+use super::calls_of_template;
+use super::temporary::Temporary;
+use crate::context::{Cleanup, Context};
 use crate::rewrite::Rewrite;
 use crate::runtime::arrays::ArrayCalls;
 use crate::runtime::{Plain, Template, settle, slice_type, templates};
-use llvm::{Builder, Call, Compare, Function, Opcode, Place, Value};
+use llvm::{Builder, Call, Compare, Function, Place, Value};
+use rustc_hash::FxHashSet;
+
+const LONGEST_CHAIN: usize = 8;
+const NO_TEMPORARY: &str = "no temporary: its operands are copied straight to where it would go";
 
 #[derive(Clone, Copy)]
 enum Operand {
@@ -35,18 +41,44 @@ fn operands(context: &Context, concatenate: Function, element: Plain) -> Option<
     concatenate.parameters().zip(0..).map(kind).collect()
 }
 
-/// Whether `second` runs straight after `first`, with no write between them.
-fn follows_directly(first: Call, second: Call) -> bool {
-    let mut at = *second;
-    loop {
-        at = match (at.previous(), &at.block().predecessors().collect::<Vec<_>>()[..]) {
-            (Some(previous), _) => previous,
-            (None, [only]) if only.terminator() == *first => return true,
-            _ => return false,
+/// A length and a pointer.
+type Piece = [Value; 2];
+
+/// Reads the operands of a concatenation where it does, but for the one that it has `skipped`.
+fn read_pieces(concatenation: Call, kinds: &[Operand], element: Plain, skipped: Option<usize>) -> Vec<Piece> {
+    let build = Builder::before(*concatenation);
+    let piece = |(kind, operand): (&Operand, Value)| {
+        let slice = match kind {
+            Operand::Slice => operand,
+            Operand::SliceByReference => build.load_unaligned(slice_type(build.module), operand),
+            Operand::Element | Operand::ElementByReference => {
+                let copy = build.buffer(element.size, 8, "element");
+                match kind {
+                    Operand::Element => _ = build.store(operand, copy),
+                    _ => build.memcpy(copy, operand, build.word(element.size)),
+                }
+                return [build.word(1), copy];
+            }
         };
-        if at == *first || at.may_write() || at.opcode() == Opcode::Call {
-            return at == *first;
-        }
+        [build.extract(slice, 0), build.extract(slice, 1)]
+    };
+    let operands = kinds.iter().zip(concatenation.arguments()).enumerate();
+    operands.filter(|(position, _)| Some(*position) != skipped).map(|(_, operand)| piece(operand)).collect()
+}
+
+/// `pieces` alternate sizes and pointers.
+fn total(build: &Builder, pieces: &[Value]) -> Value {
+    pieces.chunks(2).fold(build.word(0), |total, piece| build.add(total, piece[0]))
+}
+
+fn in_bytes(build: &Builder, pieces: &[Value], element: Plain) -> Vec<Value> {
+    pieces.chunks(2).flat_map(|piece| [build.mul(piece[0], build.word(element.size)), piece[1]]).collect()
+}
+
+fn copy_pieces(build: &Builder, mut to: Value, pieces: &[Value]) {
+    for piece in pieces.chunks(2) {
+        build.memcpy(to, piece[1], piece[0]);
+        to = build.offset(to, piece[0]);
     }
 }
 
@@ -56,74 +88,134 @@ fn joiner(context: &Context, pieces: usize, malloc: Function) -> Function {
     let parameters: Vec<_> =
         [module.pointer()].into_iter().chain([module.word(), module.pointer()].repeat(pieces)).collect();
     context.helper(&format!("drtopt.join.{pieces}"), module.void(), &parameters, |build, parameters| {
-        let (room, pieces) = (parameters[0], parameters[1..].chunks(2));
-        let total = pieces.clone().fold(build.word(0), |total, piece| build.add(total, piece[0]));
+        let (room, pieces) = (parameters[0], &parameters[1..]);
+        let total = total(build, pieces);
         let end = build.offset(room, total);
-        let overlaps = pieces.clone().fold(build.truth(false), |any, piece| {
+        let overlaps = pieces.chunks(2).fold(build.truth(false), |any, piece| {
             let (starts_before, ends_after) = (
                 build.compare(piece[1], Compare::Less, end),
                 build.compare(room, Compare::Less, build.offset(piece[1], piece[0])),
             );
             build.or(any, build.and(starts_before, ends_after))
         });
-        let join = |build: &Builder, to: Value| {
-            pieces.clone().fold(to, |to, piece| {
-                build.memcpy(to, piece[1], piece[0]);
-                build.offset(to, piece[0])
-            })
-        };
         let (direct, indirect) = (build.new_block(), build.new_block());
         build.branch_likely(build.not(overlaps), direct, indirect);
         build.move_to_end(direct);
-        join(build, room);
+        copy_pieces(build, room, pieces);
         build.ret(None);
         build.move_to_end(indirect);
         let temporary = build.call(malloc, &[total, module.integer(32).zero(), build.null()]);
         settle(temporary);
-        join(build, *temporary);
+        copy_pieces(build, *temporary, pieces);
         build.memcpy(room, *temporary, total);
         build.ret(None);
     })
 }
 
-/// Returns whether it replaced the append.
-pub fn append_pieces(context: &Context, append: Call, grow: Function, element: Plain) -> bool {
-    let is_temporary =
-        |call: &Call| context.runtime.template(*call) == Some(Template::Concatenate) && call.users().count() == 1;
-    let Some(concatenation) =
-        append.operand(1).as_call().filter(is_temporary).filter(|&call| follows_directly(call, append))
-    else {
-        return false;
-    };
-    let kinds = concatenation.callee().and_then(|hook| operands(context, hook, element));
-    let Some((kinds, calls)) = kinds.zip(ArrayCalls::declare(&context.runtime, context.module)) else { return false };
-    if !context.announce(Rewrite::AppendConcat, *concatenation, "no temporary: the operands are appended directly") {
-        return false;
+/// `slice ([length, from]...)`, for a list of operands that the module has no hook for.
+fn concatenator(context: &Context, pieces: usize, element: Plain, malloc: Function) -> Function {
+    let (module, name) =
+        (context.module, format!("{}{pieces}.{}.{}", templates::CONCATENATOR, element.size, element.scanned));
+    context.helper(&name, slice_type(module), &[module.word(), module.pointer()].repeat(pieces), |build, pieces| {
+        let bytes = in_bytes(build, pieces, element);
+        // It is null if it is empty.
+        let block = *build.call(malloc, &[total(build, &bytes), element.attributes(build), build.null()]);
+        copy_pieces(build, block, &bytes);
+        build.ret(Some(build.pair(total(build, pieces), block)));
+    })
+}
+
+/// The operands of `concatenation`, with those of each temporary among them in its place, and these temporaries.
+fn flatten(context: &Context, concatenation: Call, element: Plain) -> Option<(Vec<Value>, Vec<Temporary>)> {
+    let kinds_of = |call: Call| operands(context, call.callee()?, element);
+    let mut chain = vec![(concatenation, kinds_of(concatenation)?)];
+    let mut links = Vec::new();
+    while let Some(&(reader, _)) = chain.get(links.len()) {
+        let mut temporaries = reader
+            .arguments()
+            .enumerate()
+            .filter_map(|(at, operand)| Some((at, Temporary::find(context, reader, operand)?)));
+        let Some((kinds, link)) = temporaries.find_map(|link| Some((kinds_of(link.1.call)?, link))) else { break };
+        if chain.len() == LONGEST_CHAIN || !context.announce(Rewrite::AppendConcat, *link.1.call, NO_TEMPORARY) {
+            break;
+        }
+        chain.push((link.1.call, kinds));
+        links.push(link);
     }
-    let build = Builder::before(*append);
-    let copy_of = |value: Value| {
-        let variable = build.variable(value.ty(), "element");
-        build.store(value, variable);
-        build.pair(build.word(1), variable)
-    };
-    let slice = |(kind, operand): (Operand, Value)| match kind {
-        Operand::Slice => operand,
-        Operand::SliceByReference => build.load_unaligned(slice_type(context.module), operand),
-        Operand::Element => copy_of(operand),
-        Operand::ElementByReference => build.pair(build.word(1), operand),
-    };
-    let pieces: Vec<_> = kinds
-        .into_iter()
-        .zip(concatenation.arguments())
-        .map(slice)
-        .map(|it| (build.extract(it, 0), build.extract(it, 1)))
-        .collect();
-    let added = pieces.iter().fold(build.word(0), |total, piece| build.add(total, piece.0));
-    let (build, room) = make_room(append, grow, element, added);
-    let arguments = pieces.iter().flat_map(|&(length, from)| [build.mul(length, build.word(element.size)), from]);
-    let join = joiner(context, pieces.len(), calls.malloc);
-    join.add_attribute(Place::Whole, "noinline", 0);
-    build.call(join, &[room].into_iter().chain(arguments).collect::<Vec<_>>());
-    concatenation.erase();
-    true
+    let mut pieces = Vec::new();
+    for (number, (call, kinds)) in chain.iter().enumerate().rev() {
+        let position = links.get(number).map(|link| link.0);
+        let (mut own, at) = (read_pieces(*call, kinds, element, position), position.unwrap_or(0));
+        own.splice(at..at, pieces);
+        pieces = own;
+    }
+    Some((pieces.concat(), links.into_iter().map(|link| link.1).collect()))
+}
+
+fn erase(temporaries: impl IntoIterator<Item = Temporary>) {
+    for temporary in temporaries {
+        temporary.erase_carriers();
+        temporary.call.erase();
+    }
+}
+
+/// `s ~= a ~ b`. Returns whether it replaced the append.
+pub fn append_pieces(context: &Context, append: Call, grow: Function, element: Plain) -> bool {
+    let is_known =
+        |source: &Temporary| source.call.callee().and_then(|hook| operands(context, hook, element)).is_some();
+    if let Some(source) = Temporary::find(context, append, append.operand(1)).filter(is_known)
+        && let Some(calls) = ArrayCalls::declare(&context.runtime, context.module)
+        && context.announce(Rewrite::AppendConcat, *source.call, NO_TEMPORARY)
+        && let Some((pieces, earlier)) = flatten(context, source.call, element)
+    {
+        let (build, room) = make_room(append, grow, element, total(&Builder::before(*append), &pieces));
+        let join = joiner(context, pieces.len() / 2, calls.malloc);
+        join.add_attribute(Place::Whole, "noinline", 0);
+        build.call(join, &[vec![room], in_bytes(&build, &pieces, element)].concat());
+        erase([source].into_iter().chain(earlier));
+        return true;
+    }
+    false
+}
+
+/// `(a ~ b).idup` is `a ~ b`.
+fn skip_duplicate(context: &Context, duplicate: Call) -> Option<()> {
+    let (module, function) = (context.module, duplicate.block().function());
+    let source = Temporary::find(context, duplicate, duplicate.operand(0))?;
+    let element = templates::built_in_element(module, source.call.callee()?)?;
+    let copies_bytes = templates::plain(module, templates::arguments(&duplicate.callee()?).next()?) == Some(element);
+    (copies_bytes
+        && context.announce(Rewrite::AppendConcat, *duplicate, "no copy: the block is fresh and has no other use"))
+    .then(|| {
+        duplicate.replace_uses_with(*source.call);
+        duplicate.erase();
+        source.erase_carriers();
+        context.changed(function, Cleanup::None);
+    })
+}
+
+/// `t = a ~ b; u = t ~ c;` is `u = a ~ b ~ c;`. Returns the calls that are gone.
+fn merge_chain(context: &Context, last: Call) -> Option<Vec<Call>> {
+    let (function, element) = (last.block().function(), templates::built_in_element(context.module, last.callee()?)?);
+    last.arguments().find_map(|operand| Temporary::find(context, last, operand))?;
+    let calls = ArrayCalls::declare(&context.runtime, context.module)?;
+    let (pieces, earlier) = flatten(context, last, element)?;
+    let gone = earlier.iter().map(|temporary| temporary.call).collect();
+    last.replace_by_call(concatenator(context, pieces.len() / 2, element, calls.malloc), &pieces);
+    erase(earlier);
+    context.changed(function, Cleanup::None);
+    Some(gone)
+}
+
+pub fn merge_copies(context: &Context) {
+    if !context.allows(Rewrite::AppendConcat) {
+        return;
+    }
+    calls_of_template(context, Template::Duplicate).into_iter().for_each(|call| _ = skip_duplicate(context, call));
+    let mut gone = FxHashSet::default();
+    for call in calls_of_template(context, Template::Concatenate).into_iter().rev() {
+        if !gone.contains(&call) {
+            gone.extend(merge_chain(context, call).unwrap_or_default());
+        }
+    }
 }

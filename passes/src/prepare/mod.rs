@@ -5,6 +5,7 @@ mod appends;
 mod casts;
 mod concat;
 mod literals;
+mod temporary;
 
 pub use literals::is_constant_literal;
 
@@ -83,6 +84,7 @@ pub fn run(context: &Context, at_link: bool) {
         return;
     }
     appends::lower(context);
+    concat::merge_copies(context);
     casts::lower(context);
     literals::make_constant(context);
     hold_tables(context, at_link);

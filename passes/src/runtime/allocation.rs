@@ -1,6 +1,7 @@
 //! One call of an allocator: how large its block is and what it starts as.
 
-use super::description::{Allocator, Contents, Description, Unit};
+use super::description::{Allocator, Contents, Description, Flag, Unit};
+use super::mangle::Mangled;
 use super::typeinfo;
 use crate::ir::repeat;
 use llvm::{Builder, Call, Compare, Module, Value};
@@ -49,7 +50,9 @@ impl<'a> Allocation<'a> {
             return Err(Obstacle::Finalizer);
         }
         let fill = (allocator.contents == Contents::Zero).then_some(Fill::Byte(0));
-        let (count, holds_no_pointers) = (allocator.size.count, !allocator.scanned);
+        let is_set = |flag: Flag| call.operand(flag.argument).as_integer().is_some_and(|flags| flags & flag.mask != 0);
+        let (count, holds_no_pointers) =
+            (allocator.size.count, !allocator.scanned || allocator.no_scan_flag.is_some_and(is_set));
         let mut found =
             Self { call, runtime, allocator, count, unit: 1, fill, holds_no_pointers, unproven_class: None };
         match allocator.size.unit {
@@ -57,6 +60,8 @@ impl<'a> Allocation<'a> {
             Unit::Argument(each) => match count.map(|count| (count, call.operand(each).as_integer())) {
                 None => found.count = Some(each),
                 Some((_, Some(bytes))) => found.unit = bytes,
+                // The count is the length of a slice.
+                Some((_, None)) if !call.ty().is_pointer() => return Err(Obstacle::UnknownSize),
                 Some((count, None)) => {
                     (found.count, found.unit) =
                         (Some(each), call.operand(count).as_integer().ok_or(Obstacle::UnknownSize)?);
@@ -67,7 +72,9 @@ impl<'a> Allocation<'a> {
                 (found.unit, found.unproven_class) = (size, unproven.then(|| call.operand(at)));
             }
             Unit::TypeInfo(at) => {
-                found.unit = typeinfo::size_of_type(module, call.operand(at)).ok_or(Obstacle::UnknownType)?
+                found.unit = typeinfo::size_of_type(module, call.operand(at)).ok_or(Obstacle::UnknownType)?;
+                found.holds_no_pointers =
+                    Mangled::of_type_info(call.operand(at).name()).is_some_and(Mangled::is_number);
             }
             Unit::ArrayInfo(at) => {
                 let element = typeinfo::element(module, call.operand(at))?;

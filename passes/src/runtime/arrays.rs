@@ -1,6 +1,6 @@
 //! Calls of [`Primitive::Grow`](super::Primitive::Grow), grouped by the array that they seem to work on.
 
-use super::{APPENDABLE, NO_SCAN, Plain, Runtime};
+use super::{Plain, Runtime};
 use indexmap::{IndexMap, IndexSet};
 use llvm::{Builder, Call, Function, Opcode, Value};
 use petgraph::unionfind::UnionFind;
@@ -30,11 +30,6 @@ impl Growth {
 
     pub fn bytes(self, build: &Builder, elements: Value) -> Value {
         if self.element.size == 1 { elements } else { build.mul(elements, build.word(self.element.size)) }
-    }
-
-    /// The attributes of a block for this array.
-    pub fn attributes(self, build: &Builder) -> Value {
-        build.module.integer(32).constant(APPENDABLE | if self.element.scanned { 0 } else { NO_SCAN })
     }
 }
 
@@ -85,6 +80,8 @@ pub struct Array {
     pub growths: Vec<Growth>,
     /// Whether it starts as null or as a literal on some path.
     pub starts_constant: bool,
+    /// The other calls whose results it starts as.
+    pub origins: Vec<Call>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -140,10 +137,15 @@ pub fn group(runtime: &Runtime, growths: &[Growth]) -> Vec<Array> {
     for (index, &growth) in growths.iter().enumerate() {
         arrays
             .entry(sets.find(index))
-            .or_insert(Array { growths: Vec::new(), starts_constant: false })
+            .or_insert(Array { growths: Vec::new(), starts_constant: false, origins: Vec::new() })
             .growths
             .push(growth);
     }
     constant.into_iter().for_each(|link| arrays[&sets.find(link)].starts_constant = true);
+    for (index, link) in links.iter().enumerate().skip(growths.len()) {
+        if let Link::Value(value) = link {
+            arrays[&sets.find(index)].origins.extend(value.as_call());
+        }
+    }
     arrays.into_values().collect()
 }

@@ -3,6 +3,7 @@
 use llvm::{Module, Type};
 use serde::Deserialize;
 use std::path::Path;
+use toml::Spanned;
 
 #[derive(Deserialize, Debug)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -21,7 +22,7 @@ pub struct Description {
     #[serde(default)]
     pub never_returns_null: bool,
     #[serde(rename = "allocator")]
-    pub allocators: Vec<Checked>,
+    pub allocators: Vec<Spanned<Allocator>>,
     #[serde(default)]
     pub calls: Calls,
 }
@@ -72,6 +73,7 @@ pub struct Allocator {
     #[serde(default = "yes")]
     pub scanned: bool,
     pub finalizer_flag: Option<Flag>,
+    pub no_scan_flag: Option<Flag>,
     /// An allocator that differs only in leaving the contents undefined.
     pub unzeroed: Option<String>,
 }
@@ -80,21 +82,20 @@ fn yes() -> bool {
     true
 }
 
-/// An allocator whose argument numbers agree with its signature.
-#[derive(Deserialize, Debug)]
-#[serde(try_from = "Allocator")]
-pub struct Checked(pub Allocator);
-
-impl TryFrom<Allocator> for Checked {
-    type Error = String;
-    fn try_from(allocator: Allocator) -> Result<Self, String> {
-        let Allocator { name, signature, size, .. } = &allocator;
+impl Allocator {
+    /// Whether its fields agree with one another.
+    fn check(&self) -> Result<(), String> {
+        let allocator @ Allocator { name, signature, size, .. } = self;
+        if name.is_empty() {
+            return Err("an allocator needs a name".into());
+        }
         let (integers, pointers) = match size.unit {
             Unit::Bytes(_) => (None, None),
             Unit::Argument(index) => (Some(index), None),
             Unit::ClassInfo(index) | Unit::TypeInfo(index) | Unit::ArrayInfo(index) => (None, Some(index)),
         };
-        let integers = [integers, size.count, allocator.finalizer_flag.map(|flag| flag.argument)];
+        let flags = [allocator.finalizer_flag, allocator.no_scan_flag].map(|flag| flag.map(|flag| flag.argument));
+        let integers = [integers, size.count, flags[0], flags[1]];
         for (index, wants_pointer) in
             integers.iter().flatten().map(|&at| (at, false)).chain(pointers.map(|at| (at, true)))
         {
@@ -112,7 +113,7 @@ impl TryFrom<Allocator> for Checked {
         if allocator.contents == Contents::TypeInitializer && !matches!(size.unit, Unit::ArrayInfo(_)) {
             return Err(format!("`{name}` needs an `array-info` to find the type's initializer"));
         }
-        Ok(Checked(allocator))
+        Ok(())
     }
 }
 
@@ -238,10 +239,15 @@ impl Description {
 
     /// An error starts with the line.
     fn parse(text: &str) -> Result<Description, String> {
-        toml::from_str(text).map_err(|error: toml::de::Error| {
-            let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
-            format!("{}: {}", before.split(|&byte| byte == b'\n').count(), error.message())
-        })
+        let blame = |offset: usize, message: &str| {
+            format!("{}: {message}", text.as_bytes()[..offset].split(|&byte| byte == b'\n').count())
+        };
+        let description: Description =
+            toml::from_str(text).map_err(|error| blame(error.span().map_or(0, |span| span.start), error.message()))?;
+        for allocator in &description.allocators {
+            allocator.get_ref().check().map_err(|message| blame(allocator.span().start, &message))?;
+        }
+        Ok(description)
     }
 
     pub fn read(path: &Path) -> Result<Description, String> {
@@ -260,15 +266,18 @@ mod tests {
     #[test]
     fn built_in_descriptions_list_their_allocators() {
         let [d, boehm] = Description::built_in();
-        assert_eq!((&*d.allocators[0].0.name, &*boehm.allocators[0].0.name), ("_d_allocclass", "GC_malloc"));
+        assert_eq!(
+            (&*d.allocators[0].get_ref().name, &*boehm.allocators[0].get_ref().name),
+            ("_d_allocclass", "GC_malloc")
+        );
     }
 
     #[test]
     fn a_file_reads_the_same_as_editors_save_it() {
         let saved = format!("\u{feff}{}", VALID.replace('\n', "\r\n"));
         assert_eq!(
-            format!("{:?}", Description::parse(&saved).unwrap()),
-            format!("{:?}", Description::parse(VALID).unwrap())
+            format!("{:?}", Description::parse(&saved).unwrap().allocators[0].get_ref()),
+            format!("{:?}", Description::parse(VALID).unwrap().allocators[0].get_ref())
         );
     }
 

@@ -31,7 +31,8 @@ pub fn slice_type(module: Module) -> Type {
 
 pub fn is_for_gpu(module: Module) -> bool {
     let triple = module.triple();
-    ["nvptx", "amdgcn", "r600", "spir", "dxil"].iter().any(|gpu| triple.starts_with(gpu))
+    module.stack_address_space() != 0
+        || ["nvptx", "amdgcn", "r600", "spir", "dxil"].iter().any(|gpu| triple.starts_with(gpu))
 }
 
 pub fn settle(call: Call) {
@@ -154,7 +155,8 @@ impl<'a> Runtime<'a> {
             ] {
                 hooks.extend(names.iter().filter_map(declared).map(|function| (function, Entry::Other(hook))));
             }
-            for (number, description::Checked(allocator)) in runtime.allocators.iter().enumerate() {
+            for (number, allocator) in runtime.allocators.iter().enumerate() {
+                let allocator = allocator.get_ref();
                 let function =
                     declared(&allocator.name).filter(|it| it.signature() == allocator.signature.in_module(self.module));
                 hooks.extend(function.map(|function| (function, Entry::Allocator(description, number))));
@@ -170,7 +172,7 @@ impl<'a> Runtime<'a> {
         Some(match *self.hooks.borrow().get(&function)? {
             Entry::Allocator(description, number) => {
                 let runtime = &self.descriptions[description];
-                Hook::Allocator(runtime, &runtime.allocators[number].0)
+                Hook::Allocator(runtime, runtime.allocators[number].get_ref())
             }
             Entry::Other(hook) => hook,
         })
@@ -207,7 +209,7 @@ impl<'a> Runtime<'a> {
     /// Whether the source has an allocation here.
     pub fn is_site(&self, call: Call) -> bool {
         use Template::*;
-        match self.hook(call) {
+        match call.callee().and_then(|callee| self.hook_of(callee)) {
             Some(Hook::Allocator(..) | Hook::Primitive(Primitive::Grow(_) | Primitive::Resize)) => true,
             Some(Hook::Template(template)) => matches!(
                 template,
@@ -218,6 +220,7 @@ impl<'a> Runtime<'a> {
                     | SetLength
                     | SetLengthWorker
                     | Allocating
+                    | Duplicate
                     | Insert
                     | TableLiteral
             ),

@@ -14,7 +14,9 @@ pub enum Template {
     Concatenate,
     SetLength,
     SetLengthWorker,
-    /// `new S`, `new T[][]`, `dup` and the like: all that matters is that they allocate.
+    /// `.dup` and `.idup`
+    Duplicate,
+    /// `new S`, `new T[][]` and the like: all that matters is that they allocate.
     Allocating,
     Lookup,
     Insert,
@@ -28,12 +30,17 @@ pub enum Template {
     SliceCopy,
     ClassCast,
     SameClass,
+    /// `i1 (ClassInfo, &offset)`: searches a class and its interfaces for the instance's own.
+    FindInterface,
     /// Reports a failed check, and does not return.
     Failure,
     OutOfMemory,
 }
 
 use Template::*;
+
+/// The start of the names of our own functions that do what `Concatenate` does.
+pub const CONCATENATOR: &str = "drtopt.concatenate.";
 
 /// A name that does not start with `_D` must match whole.
 const NAMES: &[(&str, Template)] = &[
@@ -49,8 +56,8 @@ const NAMES: &[(&str, Template)] = &[
     ("_D4core8internal5array12construction__T23_d_newarrayUPureNothrow", Allocating),
     ("_D4core8internal5array11duplication__T4_dup", Allocating),
     ("_D4core8internal5array5utils__T12__arrayAlloc", Allocating),
-    ("_D6object__T3dup", Allocating),
-    ("_D6object__T4idup", Allocating),
+    ("_D6object__T3dup", Duplicate),
+    ("_D6object__T4idup", Duplicate),
     ("_D4core8internal5newaa__T7_d_aaIn", Lookup),
     ("_D4core8internal5newaa__T9_d_aaGetY", Insert),
     ("_D4core8internal5newaa__T7_aaGetX", ChangeTable),
@@ -65,6 +72,7 @@ const NAMES: &[(&str, Template)] = &[
     ("_d_class_cast", ClassCast),
     ("_d_dynamic_cast", ClassCast),
     ("_D4core8internal5cast_18areClassInfosEqual", SameClass),
+    ("_D4core8internal5cast___T12_d_isbaseof2", FindInterface),
     ("_d_arraybounds_index", Failure),
     ("_d_arraybounds_slice", Failure),
     ("_d_arraybounds", Failure),
@@ -85,6 +93,9 @@ fn row(name: &str) -> Option<(&'static str, Template)> {
 
 /// Which hook the function is, if its name and its signature agree on one.
 pub fn recognize(function: Function) -> Option<Template> {
+    if function.name().starts_with(CONCATENATOR) {
+        return Some(Allocating);
+    }
     let (known, template) = row(function.name())?;
     let module = function.module();
     let (pointer, word, slice, truth) = (module.pointer(), module.word(), super::slice_type(module), module.integer(1));
@@ -96,6 +107,7 @@ pub fn recognize(function: Function) -> Option<Template> {
         ExtendWorker => is(pointer, &[pointer, word, truth]),
         Append => is(pointer, &[pointer, slice]),
         Concatenate => result == slice,
+        Duplicate => is(slice, &[slice]),
         SetLength => is(word, &[pointer, word]),
         SetLengthWorker => is(word, &[pointer, word, truth]),
         Lookup => parameters.len() == 2 && is(pointer, &[pointer, parameters[1]]),
@@ -105,7 +117,7 @@ pub fn recognize(function: Function) -> Option<Template> {
         OldInsert => is(pointer, &[pointer, pointer, word, pointer]),
         SliceCopy => is(module.void(), &[pointer, word, pointer, word, word]),
         ClassCast => is(pointer, &[pointer; 2]),
-        SameClass => is(truth, &[pointer; 2]),
+        SameClass | FindInterface => is(truth, &[pointer; 2]),
         Allocating | ChangeTable | Failure | OutOfMemory => true,
     };
     // A module that defines a hook that is no template has replaced it.
@@ -136,11 +148,22 @@ pub struct Plain {
     pub scanned: bool,
 }
 
+impl Plain {
+    /// The attributes of a block for an array of these.
+    pub fn attributes(self, build: &llvm::Builder) -> llvm::Value {
+        build.module.integer(32).constant(super::APPENDABLE | if self.scanned { 0 } else { super::NO_SCAN })
+    }
+}
+
 /// For a hook whose first template argument is a slice of a built-in type.
 pub fn built_in_element(module: Module, hook: Function) -> Option<Plain> {
-    let element =
-        arguments(&hook).next()?.element().filter(|element| !element.shared && element.kind() != Kind::Void)?;
-    Some(Plain { size: element.size(module.pointer_bytes())?, scanned: !element.is_number() })
+    plain(module, arguments(&hook).next()?.element()?)
+}
+
+/// For a built-in type.
+pub fn plain(module: Module, element: Mangled) -> Option<Plain> {
+    let size = element.size(module.pointer_bytes()).filter(|_| !element.shared && element.kind() != Kind::Void)?;
+    Some(Plain { size, scanned: !element.is_number() })
 }
 
 /// For `Extend`. Only this druntime's worker has the calls that the rewrites of appends make too.

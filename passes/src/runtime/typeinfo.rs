@@ -7,6 +7,7 @@ use llvm::{Builder, Compare, Module, Type, Value};
 /// Fields of `TypeInfo_Class`, in words.
 mod class {
     pub const SIZE: u64 = 2;
+    pub const INTERFACES: u64 = 8;
     pub const BASE: u64 = 10;
     pub const FLAGS: u64 = 13;
     pub const SIGNATURE: u64 = 19;
@@ -205,6 +206,40 @@ impl Class {
                 false if !self.is_object() => self = Class(pointer(module, self.0, class::BASE)?),
                 answer => return Some(answer),
             }
+        }
+        None
+    }
+
+    /// The class that a `TypeInfo_Interface` describes, given the load of that field.
+    pub fn loaded_by(module: Module, load: Value) -> Option<Class> {
+        let (type_info, offset) =
+            (load.opcode() == llvm::Opcode::Load).then(|| module.split_address(load.operand(0)))?;
+        let is_field =
+            offset as u64 == info::INNER * module.pointer_bytes() && subclass(module, type_info)? == "Interface";
+        pointer(module, type_info, info::INNER).filter(|_| is_field).map(Class)
+    }
+
+    /// What the runtime's search would find, if the module can tell: the offset of `wanted` in this class, or that
+    /// there is none.
+    pub fn find_interface(mut self, module: Module, wanted: Class, depth: u32) -> Option<Option<u64>> {
+        let depth = depth.checked_sub(1)?;
+        for _ in 0..256 {
+            if self.0.is_zero() || self.is_object() {
+                return Some(None);
+            }
+            if self.is_same(module, wanted)? {
+                return Some(Some(0));
+            }
+            let (list, start) = module.split_address(pointer(module, self.0, class::INTERFACES + 1)?);
+            // An entry is a class, its vtable as a slice, and its offset.
+            for entry in (0..integer(module, self.0, class::INTERFACES)?)
+                .map(|index| start as u64 / module.pointer_bytes() + 4 * index)
+            {
+                if let Some(inner) = Class(pointer(module, list, entry)?).find_interface(module, wanted, depth)? {
+                    return Some(Some(inner + integer(module, list, entry + 3)?));
+                }
+            }
+            self = Class(pointer(module, self.0, class::BASE)?);
         }
         None
     }

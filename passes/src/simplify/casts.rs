@@ -2,7 +2,7 @@
 
 use crate::context::{Cleanup, Context};
 use crate::ir::Detour;
-use crate::prepare::calls_of;
+use crate::prepare::{calls_of, calls_of_template};
 use crate::rewrite::Rewrite;
 use crate::runtime::typeinfo::Class;
 use crate::runtime::{Hook, Primitive, Template, is_settled, settle};
@@ -18,8 +18,29 @@ fn compare_inline(call: Call, first: Class, second: Class) {
     settle(call);
 }
 
+const FOLDED: &str = "the cast is folded: the class is known";
+
+/// The search for an interface in a class that is known.
+fn fold_search(context: &Context, call: Call) -> Option<()> {
+    let (module, function, offset) = (context.module, call.block().function(), call.operand(1));
+    let comparison =
+        call.callee()?.calls().find(|&inner| context.runtime.template(inner) == Some(Template::SameClass))?;
+    let wanted = Class::loaded_by(module, comparison.operand(1))?;
+    let found = Some(Class(call.operand(0)))
+        .filter(|class| class.0.is_global_variable())?
+        .find_interface(module, wanted, 16)?;
+    context.announce(Rewrite::Cast, *call, FOLDED).then(|| {
+        let build = Builder::before(*call);
+        build.store(build.add(build.load(module.word(), offset), build.word(found.unwrap_or(0))), offset);
+        call.replace_uses_with(build.truth(found.is_some()));
+        call.erase();
+        context.changed(function, Cleanup::Registers);
+    })
+}
+
 pub fn run(context: &Context) {
     let module = context.module;
+    calls_of_template(context, Template::FindInterface).into_iter().for_each(|call| _ = fold_search(context, call));
     let wanted = |hook: Hook| matches!(hook, Hook::Primitive(Primitive::Derives) | Hook::Template(Template::SameClass));
     for call in calls_of(context, wanted).into_iter().filter(|&call| !is_settled(call)) {
         let (function, first, second) = (call.block().function(), Class(call.operand(0)), Class(call.operand(1)));
@@ -30,8 +51,7 @@ pub fn run(context: &Context) {
         } else {
             Class::has_signature_layout(module)
         };
-        let message =
-            if known.is_some() { "the cast is folded: the class is known" } else { "the cast is decided inline" };
+        let message = if known.is_some() { FOLDED } else { "the cast is decided inline" };
         if !(known.is_some() || can_inline) || !context.announce(Rewrite::Cast, *call, message) {
             continue;
         }

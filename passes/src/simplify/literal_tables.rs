@@ -12,7 +12,7 @@ use crate::prepare::is_constant_literal;
 use crate::rewrite::Rewrite;
 use crate::runtime::{Hook, Template, is_settled, settle};
 use indexmap::IndexSet;
-use llvm::{Builder, Call, Function};
+use llvm::{Builder, Call};
 
 fn is_only_read(graph: &Graph, literal: Call) -> bool {
     let nodes: Vec<_> = graph.made.iter().filter(|entry| entry.0 == literal).map(|entry| entry.1).collect();
@@ -35,14 +35,14 @@ fn build_once(context: &Context, literal: Call) {
     settle(literal);
 }
 
-pub fn run(context: &Context, relied_on: &mut IndexSet<Function>) {
+pub fn run(context: &Context) {
     let mut literals = calls_by_function(context, |hook| matches!(hook, Hook::Template(Template::TableLiteral)));
     literals.values_mut().for_each(|calls| calls.retain(|&call| is_constant_literal(call) && !is_settled(call)));
     literals.retain(|_, calls| !calls.is_empty() && context.allows(Rewrite::LiteralTable));
     if literals.is_empty() {
         return;
     }
-    let mut analysis = Analysis::new(context, false);
+    let (mut analysis, mut relied_on) = (Analysis::new(context, false), IndexSet::new());
     for group in bottom_up(literals.keys().copied(), has_visible_body) {
         analysis.summarize(&group);
     }
@@ -64,7 +64,7 @@ pub fn run(context: &Context, relied_on: &mut IndexSet<Function>) {
                 "built once for each thread: the table is constant and only read",
             ) {
                 analysis.close_over(
-                    relied_on,
+                    &mut relied_on,
                     graph.summarized.iter().map(|entry| entry.1).chain(graph.resolved.iter().copied()),
                 );
                 build_once(context, call);
@@ -72,4 +72,5 @@ pub fn run(context: &Context, relied_on: &mut IndexSet<Function>) {
             }
         }
     }
+    crate::pin::pin(context, relied_on, &analysis.readdressed());
 }

@@ -3,6 +3,7 @@
 mod allocations;
 mod append_loop;
 mod append_run;
+mod appender;
 mod casts;
 mod claim;
 mod literal_tables;
@@ -35,14 +36,15 @@ fn calls_by_function(context: &Context, wanted: impl Fn(Hook) -> bool) -> IndexM
 
 pub fn run(context: &Context) {
     let mut relied_on = IndexSet::new();
-    literal_tables::run(context, &mut relied_on);
+    literal_tables::run(context);
     allocations::run(context);
     zeroing::run(context);
     lookups::run(context, &mut relied_on);
     slice_copy::run(context);
+    appender::run(context);
     append_loop::run(context, &mut relied_on);
     append_run::run(context);
     casts::run(context);
     context.tidy_all();
-    crate::pin::pin(context, relied_on);
+    crate::pin::pin(context, relied_on, &Default::default());
 }

@@ -1,0 +1,82 @@
+//! Finds, in unoptimised code, a concatenation whose result only one other hook reads.
+
+use crate::context::Context;
+use crate::runtime::Template;
+use llvm::{Call, Opcode, Value};
+
+const LONGEST_GAP: usize = 64;
+
+/// Nothing can write to its operands' elements before its reader runs.
+pub struct Temporary {
+    pub call: Call,
+    /// What takes its result to the reader, users first.
+    carriers: Vec<Value>,
+}
+
+/// The variable that a slice is read from, and the instructions that read it, users first.
+fn variable_behind(slice: Value) -> Option<(Value, Vec<Value>)> {
+    let half = |insert: Value, index: u32| {
+        let load =
+            (insert.opcode() == Opcode::InsertValue && insert.indices() == [index]).then(|| insert.operand(1))?;
+        let field = (load.opcode() == Opcode::Load)
+            .then(|| load.operand(0))
+            .filter(|it| it.opcode() == Opcode::GetElementPtr)?;
+        let module = insert.block().function().module();
+        (module.address_step(field) == (i64::from(index) * module.pointer_bytes() as i64, 0))
+            .then_some([insert, load, field])
+    };
+    match slice.opcode() {
+        Opcode::Alloca => Some((slice, Vec::new())),
+        Opcode::Load if !slice.ty().is_pointer() => Some((slice.operand(0), vec![slice])),
+        _ => {
+            let (pointer, length) = (half(slice, 1)?, half(slice.operand(0), 0)?);
+            (pointer[2].operand(0) == length[2].operand(0)).then(|| (pointer[2].operand(0), [pointer, length].concat()))
+        }
+    }
+}
+
+/// From the last to the first, if `second` runs soon after `first` on a path without branches.
+fn instructions_between(first: Call, second: Call) -> Option<Vec<Value>> {
+    let previous = |at: &Value| {
+        at.previous().or_else(|| match at.block().predecessors().collect::<Vec<_>>()[..] {
+            [only] if only.terminator() == *first && only.successors().next() == Some(at.block()) => Some(*first),
+            _ => None,
+        })
+    };
+    let mut between: Vec<_> = std::iter::successors(previous(&second), previous).take(LONGEST_GAP).collect();
+    between.truncate(between.iter().position(|&at| at == *first)?);
+    Some(between)
+}
+
+impl Temporary {
+    /// The concatenation that `reader` takes as `operand`: directly, or through a variable that serves for nothing else.
+    pub fn find(context: &Context, reader: Call, operand: Value) -> Option<Temporary> {
+        let (mut result, mut carriers) = (operand, Vec::new());
+        if operand.as_call().is_none() {
+            let (variable, steps) = variable_behind(operand).filter(|found| found.0.opcode() == Opcode::Alloca)?;
+            let is_on_the_way = |user: &Value| *user == *reader || steps.contains(user);
+            let [store] = variable.users().filter(|user| !is_on_the_way(user)).collect::<Vec<_>>()[..] else {
+                return None;
+            };
+            let is_read_once = steps.iter().all(|step| step.users().count() == 1)
+                && variable.users().filter(|&it| it == *reader).count() == usize::from(steps.is_empty());
+            (store.opcode() == Opcode::Store && store.operand(1) == variable && is_read_once).then_some(())?;
+            (result, carriers) = (store.operand(0), [steps, vec![store]].concat());
+        }
+        let call = result.as_call().filter(|&call| {
+            context.runtime.template(call) == Some(Template::Concatenate) && call.users().count() == 1
+        })?;
+        let between = instructions_between(call, reader)?;
+        let is_harmless = |at: &Value| {
+            !at.may_write() || carriers.contains(at) || (at.opcode() == Opcode::Store && at.operand(1).is_promotable())
+        };
+        let is_stored_first = carriers.is_empty() || between.last() == carriers.last();
+        (is_stored_first && carriers.iter().all(|it| between.contains(it)) && between.iter().all(is_harmless))
+            .then_some(Temporary { call, carriers })
+    }
+
+    /// Once the reader is gone.
+    pub fn erase_carriers(&self) {
+        self.carriers.iter().for_each(|carrier| carrier.erase());
+    }
+}

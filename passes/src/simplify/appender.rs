@@ -1,0 +1,78 @@
+//! Phobos's `Appender` calls `ensureAddable` for every element, and nearly always only to find that there is room.
+//! That test is inlined.
+//!
+//! # Soundness
+//! The test is the start of the function itself, up to its first effect on each path. From there the whole
+//! function is called, and repeats it.
+
+use crate::context::{Cleanup, Context, is_malleable, is_ordinary};
+use crate::escape::has_visible_body;
+use crate::ir::{can_copy, instruction_count};
+use crate::rewrite::Rewrite;
+use crate::runtime::{is_settled, settle};
+use llvm::{Builder, Function, Opcode, Place, TypeKind, Value};
+
+/// In instructions.
+const LARGEST_TEST: usize = 20;
+
+fn is_room_maker(function: Function) -> bool {
+    let name = function.name();
+    name.starts_with("_D3std5array__T8Appender")
+        && name.contains("13ensureAddableMF")
+        && function.signature().result().kind() == TypeKind::Void
+        && has_visible_body(function)
+        && is_ordinary(function)
+        && can_copy(function)
+}
+
+/// `put` itself is what the loops of other functions call.
+fn is_hot(context: &Context, call: llvm::Call) -> bool {
+    call.block().function().name().starts_with("_D3std5array__T8Appender")
+        || context.analyses.loops_around(call.block()).next().is_some()
+}
+
+/// A function that does the same, and is small if there is such a test.
+fn split_off_test(context: &Context, whole: Function) -> Function {
+    let test = whole.copy("drtopt.has_room", &[]);
+    test.remove_attribute(Place::Whole, "noinline");
+    let has_effect = |at: &Value| at.may_write() || at.as_call().is_some_and(|call| !call.is_assume_like());
+    let firsts: Vec<_> = test.blocks().filter_map(|block| block.instructions().find(has_effect)).collect();
+    for first in firsts {
+        let (head, build) = (first.block(), Builder::before(first));
+        first.split_block_before();
+        head.terminator().erase();
+        build.move_to_end(head);
+        let call = build.call(whole, &test.parameters().collect::<Vec<_>>());
+        call.add_attribute(Place::Whole, "cold", 0);
+        settle(call);
+        build.ret(None);
+    }
+    context.analyses.run_on_function(test, "simplifycfg<sink-common-insts>,instsimplify,simplifycfg");
+    context.module_changed();
+    test
+}
+
+pub fn run(context: &Context) {
+    let functions: Vec<_> =
+        context.module.functions().filter(|&it| context.allows(Rewrite::Appender) && is_room_maker(it)).collect();
+    for whole in functions {
+        context.tidy(whole);
+        let is_wanted =
+            |call: &llvm::Call| !is_settled(*call) && is_hot(context, *call) && is_malleable(call.block().function());
+        let calls: Vec<_> = whole.call_sites().filter(is_wanted).collect();
+        if calls.is_empty() {
+            continue;
+        }
+        let test = split_off_test(context, whole);
+        let has_test =
+            test.instructions().any(|at| at.opcode() == Opcode::ICmp) && instruction_count(test) <= LARGEST_TEST;
+        for call in calls.into_iter().filter(|&call| has_test && call.block().function() != whole) {
+            let caller = call.block().function();
+            if context.announce(Rewrite::Appender, *call, "the test for room in the Appender is inline") {
+                call.set_target(*test);
+                call.inline();
+                context.changed(caller, Cleanup::None);
+            }
+        }
+    }
+}
