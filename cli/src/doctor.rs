@@ -47,7 +47,10 @@ fn link_trial(host: Host) -> Option<Trial> {
 
 fn attempt(host: Host, program: &Path, major: u32, Trial(without, with): Trial) -> Result<()> {
     let (first, last) = (SUPPORTED_LLVM.start(), SUPPORTED_LLVM.end());
-    ensure!(SUPPORTED_LLVM.contains(&major), "install a {} that is built on LLVM {first} to {last}", host.name());
+    ensure!(
+        SUPPORTED_LLVM.contains(&major),
+        "install one on LLVM {first} to {last}, and put it first on PATH or name it with --program"
+    );
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path();
     FILES.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
@@ -95,6 +98,7 @@ fn examine(host: Host, program: &Path) -> Result<bool> {
 /// Whether there is a host, every host works, and none that was asked for is missing.
 pub fn run(arguments: &Arguments, switches: &Switches) -> Result<bool> {
     let is_chosen = !arguments.hosts.is_empty();
+    ensure!(switches.program.is_none() || arguments.hosts.len() == 1, "with --program, name the one host that it is");
     let (mut seen, mut healthy) = (HashSet::new(), true);
     for &host in if is_chosen { &arguments.hosts } else { Host::value_variants() } {
         let programs = host.programs(switches)?;

@@ -61,9 +61,11 @@ enum Job {
 }
 
 fn print_flags(flags: &[OsString], lines: bool) -> Result<()> {
-    let flags = flags.iter().map(|flag| flag.as_bytes());
-    let text = if lines { flags.collect::<Vec<_>>().join(&b'\n') } else { shlex::bytes::try_join(flags)? };
-    Ok(io::stdout().write_all(&[&text[..], b"\n"].concat())?)
+    // `$(drtopt flags ...)` does not remove quotes, so they are only for the flags that need them.
+    let is_plain = |flag: &[u8]| flag.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_=/.,:+".contains(byte));
+    let quote = |flag| if lines || is_plain(flag) { Ok(flag.into()) } else { shlex::bytes::try_quote(flag) };
+    let flags = flags.iter().map(|flag| quote(flag.as_bytes())).collect::<Result<Vec<_>, _>>()?;
+    Ok(io::stdout().write_all(&[flags.join(if lines { &b'\n' } else { &b' ' }), b"\n".into()].concat())?)
 }
 
 /// Whether the job found what it was asked for.

@@ -18,8 +18,8 @@ pub fn flags(clang: &Path, plugin: &Path, given: &Given, switches: &Switches) ->
         if path.is_none() {
             flags.extend(["-fuse-ld=lld".into(), joined("--ld-path=", tools::matching_lld(clang)?)]);
         }
-        // clang asks the linker for remarks by itself.
-        flags.extend(lld::flags(plugin, None).into_iter().flat_map(|flag| ["-Xlinker".into(), flag]));
+        let remarks_for = switches.remarks.then(|| given.value("o").unwrap_or("a.out"));
+        flags.extend(lld::flags(plugin, remarks_for).into_iter().flat_map(|flag| ["-Xlinker".into(), flag]));
     }
     // A step that needs only some of them must not fail under -Werror.
     Ok([vec!["--start-no-unused-arguments".into()], flags, vec!["--end-no-unused-arguments".into()]].concat())

@@ -52,7 +52,7 @@ pub fn flags(plugin: &Path, arguments: &mut Vec<OsString>, switches: &Switches) 
         return Ok(Vec::new());
     }
     let ldc = compiler(take_compiler(arguments))?;
-    let mut words = vec![env::current_exe()?.into(), joined("--program=", ldc)];
+    let mut words = vec![env::current_exe()?.into(), joined("--program=", ldc), "--optimize-link".into()];
     if switches.phobos {
         words.push("--phobos".into());
     }

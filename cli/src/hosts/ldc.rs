@@ -42,6 +42,9 @@ pub fn flags(ldc: &Path, plugin: &Path, given: &Given, switches: &Switches) -> R
         if chosen.is_none_or(|linker| linker == "lld") {
             flags.extend(["--linker=lld".into(), joined("-Xcc=-B", tools::matching_lld(ldc)?.with_file_name(""))]);
         }
+        if switches.optimize_link && !given.flags().any(|flag| flag.starts_with('O')) {
+            flags.push("-L--plugin-opt=O3".into());
+        }
         let remarks_for = switches.remarks.then(|| output(given).unwrap_or("a"));
         flags.extend(lld::flags(plugin, remarks_for).iter().map(|flag| joined("-L", flag)));
     }

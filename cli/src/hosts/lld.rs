@@ -20,8 +20,9 @@ pub fn flags(plugin: &Path, remarks_for: Option<&str>) -> Vec<OsString> {
     // The second puts the plugin's path in the key of the ThinLTO cache, and lets `-mllvm -drtopt=` parse.
     let mut flags = vec![joined("--load-pass-plugin=", plugin), joined("--mllvm=-load=", plugin)];
     if let Some(output) = remarks_for {
-        flags.push(format!("--opt-remarks-filename={output}.opt.ld.yaml").into());
-        flags.push(format!("--opt-remarks-passes={OUR_PASSES}").into());
+        flags.push(format!("--plugin-opt=opt-remarks-filename={output}.opt.ld.yaml").into());
+        flags.push(format!("--plugin-opt=opt-remarks-passes={OUR_PASSES}").into());
+        flags.push("--plugin-opt=opt-remarks-format=yaml".into());
     }
     flags
 }

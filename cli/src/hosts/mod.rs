@@ -38,7 +38,10 @@ pub struct Switches {
     remarks: bool,
     /// The host's program, such as clang-19 or clang++ [default: found on PATH]
     #[arg(long, value_name = "PATH")]
-    program: Option<PathBuf>,
+    pub program: Option<PathBuf>,
+    /// Optimise in an LTO link that names no level, since dub leaves it out there
+    #[arg(long, hide = true)]
+    optimize_link: bool,
     /// Where to link the folder of the output, since dub hides it in its cache
     #[arg(long, hide = true)]
     link_output_in: Option<PathBuf>,

@@ -20,7 +20,7 @@ use std::path::PathBuf;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Remark files, and folders to search for *.opt.*yaml
+    /// Remark files, and folders to search for *.opt*.yaml*
     #[arg(default_value = ".")]
     paths: Vec<PathBuf>,
     /// Rank the sites by the bytes in this file, which a program built with DRTOPT=profile writes

@@ -53,11 +53,11 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().flatten();
         let remarks = entries.filter(|entry| {
             let name = entry.file_name().to_string_lossy();
-            entry.file_type().is_file() && (entry.depth() == 0 || name.contains(".opt.") && name.ends_with(".yaml"))
+            entry.file_type().is_file() && (entry.depth() == 0 || name.contains(".opt.") && name.contains(".yaml"))
         });
         files.extend(remarks.map(|entry| entry.into_path()));
     }
-    ensure!(!files.is_empty(), "found no remark files (*.opt.*yaml); build with `drtopt --remarks`, at -O2 or more");
+    ensure!(!files.is_empty(), "found no remark files (*.opt*.yaml*); build with `drtopt --remarks`, at -O2 or more");
     Ok(files)
 }
 

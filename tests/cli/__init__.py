@@ -1,0 +1,1 @@
+"""Tests of the drtopt command and of the manual."""
