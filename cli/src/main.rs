@@ -71,7 +71,7 @@ fn print_flags(flags: &[OsString], lines: bool) -> Result<()> {
 /// Whether the job found what it was asked for.
 fn run(Arguments { switches, job }: Arguments) -> Result<bool> {
     match job {
-        Job::Flags { lines, words } => print_flags(&Invocation::parse(words, &switches)?.flags, lines).map(|()| true),
+        Job::Flags { lines, words } => print_flags(&Invocation::parse(words, &switches)?.flags(), lines).map(|()| true),
         Job::Doctor(arguments) => doctor::run(&arguments, &switches),
         Job::Report(arguments) => report::run(&arguments).map(|()| true),
         Job::Bisect(arguments) => bisect::run(&arguments),

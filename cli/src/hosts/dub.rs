@@ -13,8 +13,6 @@ use std::path::{self, Path, PathBuf};
 use std::{env, fs};
 
 const REMARKS_FOLDER: &str = "drtopt-remarks";
-/// The subcommands that take `--compiler`. With none at all, dub runs the package.
-const COMPILING: &[&str] = &["run", "build", "test", "lint", "generate", "describe", "dustmite"];
 
 pub fn end_of_options(arguments: &[OsString]) -> usize {
     arguments.iter().position(|argument| argument == "--").unwrap_or(arguments.len())
@@ -39,18 +37,7 @@ pub fn compiler(chosen: Option<OsString>) -> Result<PathBuf> {
         .with_context(|| format!("there is no program {}; install LDC, or use --compiler", name.display()))
 }
 
-/// Whether the first word that is not an option is no subcommand, or one that compiles.
-fn compiles(arguments: &[OsString]) -> bool {
-    let options = &arguments[..end_of_options(arguments)];
-    let is_other = |word: &OsString| !word.as_bytes().starts_with(b"-") && !COMPILING.iter().any(|name| word == name);
-    let subcommand = options.iter().find(|word| !["-q", "-v", "--quiet", "--verbose"].iter().any(|flag| word == flag));
-    !subcommand.is_some_and(|word| word == "--version" || is_other(word) && !word.as_bytes().starts_with(b":"))
-}
-
-pub fn flags(plugin: &Path, arguments: &mut Vec<OsString>, switches: &Switches) -> Result<Vec<OsString>> {
-    if !compiles(arguments) {
-        return Ok(Vec::new());
-    }
+pub fn script(plugin: &Path, arguments: &mut Vec<OsString>, switches: &Switches) -> Result<PathBuf> {
     let ldc = compiler(take_compiler(arguments))?;
     let mut words = vec![env::current_exe()?.into(), joined("--program=", ldc), "--optimize-link".into()];
     if switches.phobos {
@@ -65,7 +52,5 @@ pub fn flags(plugin: &Path, arguments: &mut Vec<OsString>, switches: &Switches) 
         fs::write(folder.join("ldc2"), &script)?;
         Ok(fs::set_permissions(folder.join("ldc2"), fs::Permissions::from_mode(0o755))?)
     })?;
-    // Only a build that runs the compiler renews the links to its remarks.
-    let force = switches.remarks.then(|| "--force".into());
-    Ok([joined("--compiler=", folder.join("ldc2"))].into_iter().chain(force).collect())
+    Ok(folder.join("ldc2"))
 }

@@ -29,6 +29,10 @@ pub fn flags(ldc: &Path, plugin: &Path, given: &Given, switches: &Switches) -> R
     }
     if let Some((folder, output)) = switches.link_output_in.as_ref().zip(output(given)) {
         link_output(output.as_ref(), folder).with_context(|| format!("cannot link remarks in {}", folder.display()))?;
+        // Otherwise a library's objects go in a temporary folder.
+        if given.has_any(&["lib"]) && !given.flags().any(|flag| flag.starts_with("od")) {
+            flags.push(joined("-od=", Path::new(output).with_file_name("objects")));
+        }
     }
     let Some(lto) = given.lto().or(switches.phobos.then_some("thin")) else { return Ok(flags) };
     if given.lto().is_none() {

@@ -67,7 +67,9 @@ impl Host {
 /// A host's command line: our flags, then the user's arguments, which thus have the last word.
 pub struct Invocation {
     pub program: PathBuf,
-    pub flags: Vec<OsString>,
+    flags: Vec<OsString>,
+    /// For dub. It goes in DC, since only some forms of its command line take `--compiler`.
+    compiler: Option<PathBuf>,
     arguments: Vec<OsString>,
     /// dub wants its subcommand first and the program's arguments last.
     flags_at: usize,
@@ -91,18 +93,25 @@ impl Invocation {
         let plugin = plugin::path(given.words())?;
         let flags = match host {
             Host::Ldc2 => ldc::flags(&program, &plugin, &given, switches)?,
-            Host::Dub => dub::flags(&plugin, &mut arguments, switches)?,
+            // Only a build that runs the compiler renews the links to its remarks.
+            Host::Dub => Vec::from_iter(switches.remarks.then(|| "--force".into())),
             Host::Clang => clang::flags(&program, &plugin, &given, switches)?,
             Host::Opt => opt_flags(&plugin, &given, switches),
         };
+        let compiler = (host == Host::Dub).then(|| dub::script(&plugin, &mut arguments, switches)).transpose()?;
         let flags_at = if host == Host::Dub { dub::end_of_options(&arguments) } else { 0 };
-        Ok(Self { program, flags, arguments, flags_at })
+        Ok(Self { program, flags, compiler, arguments, flags_at })
+    }
+
+    /// What we add, all of it as flags.
+    pub fn flags(self) -> Vec<OsString> {
+        self.compiler.map(|script| joined("--compiler=", script)).into_iter().chain(self.flags).collect()
     }
 
     pub fn command(&self) -> Command {
         let (before, after) = self.arguments.split_at(self.flags_at);
         let mut command = Command::new(&self.program);
-        command.args(before).args(&self.flags).args(after);
+        command.args(before).args(&self.flags).args(after).envs(self.compiler.iter().map(|script| ("DC", script)));
         command
     }
 }
