@@ -7,9 +7,9 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{self, Path};
 
-/// `-ofFILE`, `-of=FILE` or `-of FILE`.
-fn output(given: &Given) -> Option<&str> {
-    given.value("of").or_else(|| given.flags().rev().find_map(|flag| flag.strip_prefix("of")))
+/// `-ofFILE`, `-of=FILE` or `-of FILE`, and the same for `-od`.
+fn path_of<'a>(given: &'a Given, name: &str) -> Option<&'a str> {
+    given.value(name).or_else(|| given.flags().rev().find_map(|flag| flag.strip_prefix(name)))
 }
 
 /// ldc2 writes remarks beside the object files, which are in or under the folder of the output.
@@ -26,12 +26,17 @@ pub fn flags(ldc: &Path, plugin: &Path, given: &Given, switches: &Switches) -> R
     let mut flags = vec![joined("--plugin=", plugin)];
     if switches.remarks {
         flags.extend(["--gline-tables-only", "--fsave-optimization-record"].map(OsString::from));
+        // ldc2 opens the remark file before it makes the object's folder, and crashes if that is missing.
+        let beside_output = path_of(given, "of").and_then(|output| Path::new(output).parent());
+        for folder in path_of(given, "od").map(Path::new).into_iter().chain(beside_output) {
+            fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+        }
     }
-    if let Some((folder, output)) = switches.link_output_in.as_ref().zip(output(given)) {
+    if let Some((folder, output)) = switches.link_output_in.as_ref().zip(path_of(given, "of")) {
         link_output(output.as_ref(), folder).with_context(|| format!("cannot link remarks in {}", folder.display()))?;
         // Otherwise a library's objects go in a temporary folder.
-        if given.has_any(&["lib"]) && !given.flags().any(|flag| flag.starts_with("od")) {
-            flags.push(joined("-od=", Path::new(output).with_file_name("objects")));
+        if given.has_any(&["lib"]) && path_of(given, "od").is_none() {
+            flags.push(joined("-od=", Path::new(output).with_file_name(".")));
         }
     }
     let Some(lto) = given.lto().or(switches.phobos.then_some("thin")) else { return Ok(flags) };
@@ -49,7 +54,7 @@ pub fn flags(ldc: &Path, plugin: &Path, given: &Given, switches: &Switches) -> R
         if switches.optimize_link && !given.flags().any(|flag| flag.starts_with('O')) {
             flags.push("-L--plugin-opt=O3".into());
         }
-        let remarks_for = switches.remarks.then(|| output(given).unwrap_or("a"));
+        let remarks_for = switches.remarks.then(|| path_of(given, "of").unwrap_or("a"));
         flags.extend(lld::flags(plugin, remarks_for).iter().map(|flag| joined("-L", flag)));
     }
     if switches.phobos {
