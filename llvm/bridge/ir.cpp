@@ -37,7 +37,9 @@ void drt_gep_offset(GEPOperator *GEP, const DataLayout *DL, int64_t *Offset, uin
     else if (Index)
       Sum += Index->getValue().sextOrTrunc(64).getZExtValue() * Step.getFixedValue();
     else
-      *Stride = std::gcd(*Stride, Step.getFixedValue());
+      *Stride = std::gcd(*Stride,
+                         Step.getFixedValue() << std::min(
+                             computeKnownBits(It.getOperand(), *DL).countMinTrailingZeros(), 8U));
   }
   *Offset = static_cast<int64_t>(Sum);
 }
@@ -181,7 +183,8 @@ void drt_build_lifetime(IRBuilder<> *B, AllocaInst *Slot, bool Start) {
   Start ? B->CreateLifetimeStart(Slot) : B->CreateLifetimeEnd(Slot);
 #else
   // AddressSanitizer ignores a marker without a size.
-  ConstantInt *Size = B->getInt64(Slot->getModule()->getDataLayout().getTypeAllocSize(Slot->getAllocatedType()));
+  ConstantInt *Size =
+      B->getInt64(Slot->getModule()->getDataLayout().getTypeAllocSize(Slot->getAllocatedType()));
   Start ? B->CreateLifetimeStart(Slot, Size) : B->CreateLifetimeEnd(Slot, Size);
 #endif
 }

@@ -189,9 +189,9 @@ impl Graph {
         }
     }
 
-    /// The function's own indirect call that the node escapes by being passed to.
+    /// The function's own indirect call that takes the node out of our sight.
     pub fn escaping_call(&self, node: NodeId) -> Option<Call> {
-        let Cause::Step(step) = self.node(node).escape? else { return None };
+        let Cause::Step(step) = self.node(node).escape.or(self.node(node).shared)? else { return None };
         let step = &self.steps[step];
         step.at.as_call().filter(|_| matches!(&step.op, Op::Indirect(call) if call.results.is_some()))
     }

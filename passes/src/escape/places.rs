@@ -158,7 +158,7 @@ mod tests {
             let share = a_real < b_real + b_size as i64 && b_real < a_real + a_size as i64;
             let first = Span::new(0, a_size).from(Offset::new(a, a_stride));
             let overlaps = first.overlaps(Span::new(0, b_size).from(Offset::new(b, b_stride)));
-            prop_assert!(if a_stride + b_stride == 0 { overlaps == share } else { overlaps || !share });
+            prop_assert!(overlaps == share || (overlaps && a_stride + b_stride > 0));
         }
     }
 

@@ -1,11 +1,12 @@
-//! Rewrites that show the analysis more: direct calls, and the allocation inside `.length = n`.
+//! Rewrites that show the analysis more: direct calls, and allocations that hide inside other hooks.
 
 use super::Promoter;
 use crate::context::Cleanup;
 use crate::escape::{Graph, Mode, Op, Origin, function_behind};
+use crate::ir::is_lifetime_marker;
 use crate::rewrite::Rewrite;
 use crate::runtime::{Primitive, Template};
-use llvm::{Call, Function};
+use llvm::{Builder, Call, Function, Opcode, Value};
 
 impl Promoter<'_> {
     /// Inlines a call that we have made direct, as LLVM's inliner would have.
@@ -37,6 +38,31 @@ impl Promoter<'_> {
             layer = function.calls().filter(is_hook).filter(|call| !others.contains(call)).collect();
         }
         context.changed(function, Cleanup::Full);
+    }
+
+    /// Before druntime 2.111, `new S` asks for a block's description and reads only its address.
+    pub fn drop_unread_block_info(&self, function: Function) {
+        let (context, pointer) = (self.context, self.context.module.pointer());
+        let calls: Vec<_> =
+            function.calls().filter(|&call| context.runtime.template(call) == Some(Template::QueryingMalloc)).collect();
+        for call in calls.into_iter().filter(|_| context.allows(Rewrite::Fixed)) {
+            let (info, arguments): (_, Vec<_>) = (call.operand(0), call.arguments().skip(1).collect());
+            let reads_address = |user: Value| {
+                user == *call || is_lifetime_marker(user) || (user.opcode() == Opcode::Load && user.ty() == pointer)
+            };
+            if info.opcode() == Opcode::Alloca
+                && info.users().all(reads_address)
+                && let Some(malloc) = context.runtime.declare(
+                    "gc_malloc",
+                    pointer,
+                    &arguments.iter().map(|it| it.ty()).collect::<Vec<_>>(),
+                )
+            {
+                let block = call.replace_by_call(malloc, &arguments);
+                Builder::after(block).store(*block, info);
+                context.changed(function, Cleanup::Registers);
+            }
+        }
     }
 
     /// Returns whether the function changed.

@@ -25,7 +25,10 @@ fn calls(context: &Context, allocation: &Allocation) -> Option<(Function, Option
 pub fn is_possible(context: &Context, allocation: &Allocation) -> bool {
     let (module, runtime) = (context.module, allocation.runtime);
     let is_usable = |name: &String, result| {
-        module.function(name).is_none_or(|it| it.signature() == Type::function(result, &[module.pointer()], false))
+        module.variable(name).is_none()
+            && module
+                .function(name)
+                .is_none_or(|it| it.signature() == Type::function(result, &[module.pointer()], false))
     };
     runtime.free.as_ref().is_some_and(|free| is_usable(free, module.void()))
         && runtime.base.as_ref().is_none_or(|base| is_usable(base, module.pointer()))

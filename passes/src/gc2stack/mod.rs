@@ -124,6 +124,7 @@ impl<'a> Promoter<'a> {
         let ordinary: FxHashSet<_> = group.members.iter().copied().filter(|&member| is_ordinary(member)).collect();
         for &function in group.members.iter().filter(|member| ordinary.contains(member)) {
             self.inline_first_resizes(function);
+            self.drop_unread_block_info(function);
             context.tidy(function);
             if self.buffer_appends(function) {
                 context.tidy(function);

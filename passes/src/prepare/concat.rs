@@ -114,8 +114,10 @@ fn joiner(context: &Context, pieces: usize, malloc: Function) -> Function {
 
 /// `slice ([length, from]...)`, for a list of operands that the module has no hook for.
 fn concatenator(context: &Context, pieces: usize, element: Plain, malloc: Function) -> Function {
-    let (module, name) =
-        (context.module, format!("{}{pieces}.{}.{}", templates::CONCATENATOR, element.size, element.scanned));
+    let (module, name) = (
+        context.module,
+        format!("{}concatenate.{pieces}.{}.{}", templates::OWN_ALLOCATING, element.size, element.scanned),
+    );
     context.helper(&name, slice_type(module), &[module.word(), module.pointer()].repeat(pieces), |build, pieces| {
         let bytes = in_bytes(build, pieces, element);
         // It is null if it is empty.
@@ -198,6 +200,7 @@ fn skip_duplicate(context: &Context, duplicate: Call) -> Option<()> {
 fn merge_chain(context: &Context, last: Call) -> Option<Vec<Call>> {
     let (function, element) = (last.block().function(), templates::built_in_element(context.module, last.callee()?)?);
     last.arguments().find_map(|operand| Temporary::find(context, last, operand))?;
+    templates::allocates_arrays_with_malloc(last.callee()?).then_some(())?;
     let calls = ArrayCalls::declare(&context.runtime, context.module)?;
     let (pieces, earlier) = flatten(context, last, element)?;
     let gone = earlier.iter().map(|temporary| temporary.call).collect();

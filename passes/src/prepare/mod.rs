@@ -5,6 +5,7 @@ mod appends;
 mod casts;
 mod concat;
 mod literals;
+mod matrices;
 mod temporary;
 
 pub use literals::is_constant_literal;
@@ -85,6 +86,7 @@ pub fn run(context: &Context, at_link: bool) {
     }
     appends::lower(context);
     concat::merge_copies(context);
+    matrices::lower(context);
     casts::lower(context);
     literals::make_constant(context);
     hold_tables(context, at_link);

@@ -35,6 +35,22 @@ fn variable_behind(slice: Value) -> Option<(Value, Vec<Value>)> {
     }
 }
 
+/// The slice that a variable's two `fields` are set to, and the instructions that do it, users first.
+fn written(fields: &[Value]) -> Option<(Value, Vec<Value>)> {
+    let half = |field: &Value| {
+        let [store] = field.users().collect::<Vec<_>>()[..] else { return None };
+        let part =
+            (field.opcode() == Opcode::GetElementPtr && store.opcode() == Opcode::Store).then(|| store.operand(0))?;
+        let module = store.block().function().module();
+        let index = (part.opcode() == Opcode::ExtractValue && part.users().count() == 1).then(|| part.indices()[0])?;
+        (module.address_step(*field) == (i64::from(index) * module.pointer_bytes() as i64, 0))
+            .then_some((index, [store, part, *field]))
+    };
+    let [(one, first), (other, second)] = fields.iter().map(half).collect::<Option<Vec<_>>>()?[..] else { return None };
+    (one != other && first[1].operand(0) == second[1].operand(0))
+        .then(|| (first[1].operand(0), [first, second].concat()))
+}
+
 /// From the last to the first, if `second` runs soon after `first` on a path without branches.
 fn instructions_between(first: Call, second: Call) -> Option<Vec<Value>> {
     let previous = |at: &Value| {
@@ -51,28 +67,31 @@ fn instructions_between(first: Call, second: Call) -> Option<Vec<Value>> {
 impl Temporary {
     /// The concatenation that `reader` takes as `operand`: directly, or through a variable that serves for nothing else.
     pub fn find(context: &Context, reader: Call, operand: Value) -> Option<Temporary> {
-        let (mut result, mut carriers) = (operand, Vec::new());
+        let (mut result, mut reads, mut writes) = (operand, Vec::new(), Vec::new());
         if operand.as_call().is_none() {
             let (variable, steps) = variable_behind(operand).filter(|found| found.0.opcode() == Opcode::Alloca)?;
             let is_on_the_way = |user: &Value| *user == *reader || steps.contains(user);
-            let [store] = variable.users().filter(|user| !is_on_the_way(user)).collect::<Vec<_>>()[..] else {
-                return None;
-            };
+            let writers: Vec<_> = variable.users().filter(|user| !is_on_the_way(user)).collect();
             let is_read_once = steps.iter().all(|step| step.users().count() == 1)
                 && variable.users().filter(|&it| it == *reader).count() == usize::from(steps.is_empty());
-            (store.opcode() == Opcode::Store && store.operand(1) == variable && is_read_once).then_some(())?;
-            (result, carriers) = (store.operand(0), [steps, vec![store]].concat());
+            (result, writes) = written(&writers).filter(|_| is_read_once)?;
+            reads = steps;
         }
-        let call = result.as_call().filter(|&call| {
-            context.runtime.template(call) == Some(Template::Concatenate) && call.users().count() == 1
-        })?;
+        let is_concatenation = |&call: &Call| context.runtime.template(call) == Some(Template::Concatenate);
+        let call = result.as_call().filter(is_concatenation)?;
+        let is_alone =
+            call.users().all(|user| writes.contains(&user)) || (writes.is_empty() && call.users().count() == 1);
+        let carriers = [reads, writes.clone()].concat();
         let between = instructions_between(call, reader)?;
         let is_harmless = |at: &Value| {
             !at.may_write() || carriers.contains(at) || (at.opcode() == Opcode::Store && at.operand(1).is_promotable())
         };
-        let is_stored_first = carriers.is_empty() || between.last() == carriers.last();
-        (is_stored_first && carriers.iter().all(|it| between.contains(it)) && between.iter().all(is_harmless))
-            .then_some(Temporary { call, carriers })
+        let is_stored_first = between.iter().rev().take(writes.len()).all(|at| writes.contains(at));
+        (is_alone
+            && is_stored_first
+            && carriers.iter().all(|it| between.contains(it))
+            && between.iter().all(is_harmless))
+        .then_some(Temporary { call, carriers })
     }
 
     /// Once the reader is gone.

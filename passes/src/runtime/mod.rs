@@ -221,6 +221,8 @@ impl<'a> Runtime<'a> {
                     | SetLengthWorker
                     | Allocating
                     | Duplicate
+                    | Matrix
+                    | QueryingMalloc
                     | Insert
                     | TableLiteral
             ),

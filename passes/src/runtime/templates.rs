@@ -16,7 +16,11 @@ pub enum Template {
     SetLengthWorker,
     /// `.dup` and `.idup`
     Duplicate,
-    /// `new S`, `new T[][]` and the like: all that matters is that they allocate.
+    /// `new T[][](a, b)`
+    Matrix,
+    /// `gc_qalloc`, which is `gc_malloc` with a `BlkInfo` for a result.
+    QueryingMalloc,
+    /// `new S` and the like: all that matters is that they allocate.
     Allocating,
     Lookup,
     Insert,
@@ -39,8 +43,8 @@ pub enum Template {
 
 use Template::*;
 
-/// The start of the names of our own functions that do what `Concatenate` does.
-pub const CONCATENATOR: &str = "drtopt.concatenate.";
+/// The start of the names of our own functions that take the place of a hook that allocates.
+pub const OWN_ALLOCATING: &str = "drtopt.allocate.";
 
 /// A name that does not start with `_D` must match whole.
 const NAMES: &[(&str, Template)] = &[
@@ -51,7 +55,7 @@ const NAMES: &[(&str, Template)] = &[
     ("_D4core8internal5array8capacity__T18_d_arraysetlengthT", SetLength),
     ("_D4core8internal5array8capacity__T19_d_arraysetlengthT_", SetLengthWorker),
     ("_D4core8lifetime__T11_d_newitemT", Allocating),
-    ("_D4core8internal5array12construction__T14_d_newarraymTX", Allocating),
+    ("_D4core8internal5array12construction__T14_d_newarraymTX", Matrix),
     ("_D4core8internal5array12construction__T12_d_newarray", Allocating),
     ("_D4core8internal5array12construction__T23_d_newarrayUPureNothrow", Allocating),
     ("_D4core8internal5array11duplication__T4_dup", Allocating),
@@ -65,6 +69,7 @@ const NAMES: &[(&str, Template)] = &[
     ("_D4core8internal5newaa__T8_aaClear", ChangeTable),
     ("_D4core8internal5newaa__T9_aaRehash", ChangeTable),
     ("_D4core8internal5newaa__T22_d_assocarrayliteralTX", TableLiteral),
+    ("gc_qalloc", QueryingMalloc),
     ("_aaInX", OldLookup),
     ("_aaGetY", OldInsert),
     ("_d_array_slice_copy", SliceCopy),
@@ -82,7 +87,7 @@ const NAMES: &[(&str, Template)] = &[
 ];
 
 fn row(name: &str) -> Option<(&'static str, Template)> {
-    if !["_D4core", "_D6object", "_d_", "_aa", "on"].iter().any(|start| name.starts_with(start)) {
+    if !["_D4core", "_D6object", "_d_", "_aa", "on", "gc_q"].iter().any(|start| name.starts_with(start)) {
         return None;
     }
     NAMES
@@ -91,9 +96,14 @@ fn row(name: &str) -> Option<(&'static str, Template)> {
         .find(|(known, _)| if known.starts_with("_D") { name.starts_with(known) } else { name == *known })
 }
 
+/// A copy that takes its caller's memory is no longer the hook.
+fn is_original(function: Function) -> bool {
+    !function.name().contains(".slot") && !function.name().contains(".arena")
+}
+
 /// Which hook the function is, if its name and its signature agree on one.
 pub fn recognize(function: Function) -> Option<Template> {
-    if function.name().starts_with(CONCATENATOR) {
+    if function.name().starts_with(OWN_ALLOCATING) && is_original(function) {
         return Some(Allocating);
     }
     let (known, template) = row(function.name())?;
@@ -108,6 +118,8 @@ pub fn recognize(function: Function) -> Option<Template> {
         Append => is(pointer, &[pointer, slice]),
         Concatenate => result == slice,
         Duplicate => is(slice, &[slice]),
+        Matrix => is(slice, &[slice, truth]),
+        QueryingMalloc => is(module.void(), &[pointer, word, module.integer(32), pointer]),
         SetLength => is(word, &[pointer, word]),
         SetLengthWorker => is(word, &[pointer, word, truth]),
         Lookup => parameters.len() == 2 && is(pointer, &[pointer, parameters[1]]),
@@ -122,9 +134,7 @@ pub fn recognize(function: Function) -> Option<Template> {
     };
     // A module that defines a hook that is no template has replaced it.
     let original = known.contains("__T") || function.is_declaration();
-    // A copy that takes its caller's memory is no longer the hook.
-    let original = original && !function.name().contains(".slot") && !function.name().contains(".arena");
-    (fits && original && !function.signature().is_variadic()).then_some(template)
+    (fits && original && is_original(function) && !function.signature().is_variadic()).then_some(template)
 }
 
 pub fn arguments(function: &Function) -> impl Iterator<Item = Mangled<'_>> {
@@ -139,6 +149,13 @@ fn callees(function: Function) -> impl Iterator<Item = Function> {
 /// The hook of that kind which `function` calls.
 pub fn inner(function: Function, wanted: Template) -> Option<Function> {
     callees(function).find(|&callee| recognize(callee) == Some(wanted))
+}
+
+/// Whether the hook gets its arrays from `gc_malloc` alone. An older collector must also be told their length.
+pub fn allocates_arrays_with_malloc(hook: Function) -> bool {
+    let nearby = callees(hook).flat_map(|callee| callees(callee).chain([callee]));
+    let mut makers = nearby.filter(|callee| callee.name().contains("__T12__arrayAlloc"));
+    makers.any(|maker| callees(maker).any(|callee| callee.name() == "gc_malloc"))
 }
 
 /// The element of an array that is not `shared` and has no postblit, copy constructor or destructor.
