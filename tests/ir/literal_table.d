@@ -12,6 +12,11 @@ int only_read(int key) { auto found = key in [1: 10, 2: 20]; return found ? *fou
 // REMARK: => value_written:[[#@LINE + 1]] table-not-read-only:
 int value_written(int key) { auto found = key in [1: 10, 2: 20]; return found ? ++*found : 0; }
 
+pragma(inline, false) void reset(long* value) { *value = 0; }
+
+// REMARK: => written_by_callee:[[#@LINE + 1]] table-not-read-only:
+void written_by_callee(int key) { reset(key in [1: 10L, 2: 20L]); }
+
 // REMARK: => key_removed:[[#@LINE + 1]] table-not-read-only:
 bool key_removed(int key) { auto table = [1: 10, 2: 20]; return table.remove(key); }
 

@@ -13,18 +13,28 @@ define void @both_factors_vary(i64 %count, i64 %each) {
   ret void
 }
 
-; A function that drops its own result has no finished copy to call.
-; REMARK: => own_result outlives-function:
-define ptr @own_result(i1 %c) {
-  br i1 %c, label %deeper, label %done
-deeper:
-  %dropped = call ptr @own_result(i1 false)
-  call void @borrow(ptr %dropped)
-  br label %done
-done:
+; REMARK: => under_address_sanitizer unscanned-frame:
+define void @under_address_sanitizer() sanitize_address {
+  %p = call ptr @_d_allocmemory(i64 8)
+  call void @borrow(ptr %p)
+  ret void
+}
+
+declare ptr @_d_allocmemory(i64)
+declare void @borrow(ptr nocapture nofree)
+
+; `new S`, whose code cannot be copied.
+define ptr @_D4core8lifetime__T11_d_newitemTZ() {
+  call void @unique() noduplicate
   %p = call ptr @_d_allocmemory(i64 8)
   ret ptr %p
 }
 
-declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
+declare void @unique()
+
+; REMARK: => hook_cannot_be_copied costly-copy:
+define void @hook_cannot_be_copied() {
+  %p = call ptr @_D4core8lifetime__T11_d_newitemTZ()
+  call void @borrow(ptr %p)
+  ret void
+}

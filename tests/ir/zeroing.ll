@@ -41,6 +41,22 @@ done:
   ret ptr %p
 }
 
+define ptr @copied_onto_itself() {
+  %s = call { i64, ptr } @_d_newarrayT(ptr @_D11TypeInfo_Ai6__initZ, i64 4)
+  %p = extractvalue { i64, ptr } %s, 1
+  call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %p, i64 16, i1 false)
+  ret ptr %p
+}
+
+; REMARK: => shorter_slice slice-copy:
+declare void @_d_array_slice_copy(ptr, i64, ptr, i64, i64)
+define ptr @shorter_slice(ptr %from) {
+  %s = call { i64, ptr } @_d_newarrayT(ptr @_D11TypeInfo_Ai6__initZ, i64 4)
+  %p = extractvalue { i64, ptr } %s, 1
+  call void @_d_array_slice_copy(ptr %p, i64 3, ptr %from, i64 3, i64 4)
+  ret ptr %p
+}
+
 define ptr @scanned(ptr %from) {
   %s = call { i64, ptr } @_d_newarrayT(ptr @_D12TypeInfo_APv6__initZ, i64 2)
   %p = extractvalue { i64, ptr } %s, 1

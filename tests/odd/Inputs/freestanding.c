@@ -12,13 +12,6 @@ struct node {
 static volatile int three = 3;
 struct node *volatile kept;
 
-__attribute__((noinline)) static int total(const struct node *node) {
-  int sum = 0;
-  for (; node; node = node->next)
-    sum += node->value;
-  return sum;
-}
-
 __attribute__((noinline)) struct node *make(int value) {
   struct node *node = GC_malloc(sizeof *node);
   node->value = value;
@@ -32,7 +25,10 @@ __attribute__((noinline)) static int list(void) {
     *node = (struct node){head, i};
     head = node;
   }
-  return total(head);
+  int sum = 0;
+  for (; head; head = head->next)
+    sum += head->value;
+  return sum;
 }
 
 __attribute__((noinline)) static int array(void) {
@@ -50,7 +46,7 @@ __attribute__((noinline)) static void publish_as_integer(void) {
 
 int check(void) {
   publish_as_integer();
-  if (list() != 6 || array() != 5 || total(make(three)) != 3 || kept->value != 9)
+  if (list() != 6 || array() != 5 || make(three)->value != 3 || kept->value != 9)
     return 1;
   return heap_blocks() == 1 ? 0 : 2;
 }
