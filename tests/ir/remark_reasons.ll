@@ -38,3 +38,11 @@ define void @hook_cannot_be_copied() {
   call void @borrow(ptr %p)
   ret void
 }
+
+; REMARK: => hook_is_in_another_object hook-elsewhere:
+declare ptr @_D4core8lifetime__T11_d_newitemTTS1m1SZ()
+define void @hook_is_in_another_object() {
+  %p = call ptr @_D4core8lifetime__T11_d_newitemTTS1m1SZ()
+  call void @borrow(ptr %p)
+  ret void
+}

@@ -21,7 +21,7 @@ define ptr @overwritten(ptr %from) {
   ret ptr %p
 }
 
-; REMARK: => appends hook-elsewhere:
+; REMARK: => appends runtime-hook:
 declare ptr @drtopt.v1.grow.ints(i64, ptr, i64) "drtopt-primitive"="1 grow 4 false"
 define void @appends(i64 %length) {
   br label %loop
