@@ -96,7 +96,7 @@ impl Builder {
         self.module.pointer().zero()
     }
 
-    binary!(add LLVMBuildAdd, sub LLVMBuildSub, mul LLVMBuildMul, and LLVMBuildAnd, or LLVMBuildOr);
+    binary!(add LLVMBuildAdd, sub LLVMBuildSub, mul LLVMBuildMul, and LLVMBuildAnd, or LLVMBuildOr, shift_right LLVMBuildLShr);
 
     pub fn not(&self, value: Value) -> Value {
         Value(unsafe { LLVMBuildNot(self.raw, value.0, UNNAMED) })

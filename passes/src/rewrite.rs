@@ -50,7 +50,7 @@ rewrites! {
         Lookup "lookup",
         LiteralTable "literal-table",
         Cast "cast",
- Appender "appender",
+        Appender "appender",
     }
 }
 

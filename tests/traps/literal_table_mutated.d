@@ -18,6 +18,9 @@ pragma(inline, false) long subject(int key)
     const before = dropped.length;
     drop(dropped, key);
     auto row = nested[key];
+    // Older compilers share the inner array between the uses of a literal.
+    static if (__VERSION__ < 2112)
+        row = row.dup;
     ++row[0];
     return inserted[key] + pointed[key] + walked[key] + row[0] + 100 * before;
 }

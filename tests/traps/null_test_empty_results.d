@@ -14,7 +14,8 @@ pragma(inline, false) void subject(int[] array, size_t length)
     resized.length = length;
     appended ~= array[0 .. length];
     expect("length", resized.ptr is null, empty);
-    expect("append", appended.ptr is null, empty);
+    static if (__VERSION__ >= 2111) // before that, appending nothing allocates
+        expect("append", appended.ptr is null, empty);
 }
 
 int main(string[] args)

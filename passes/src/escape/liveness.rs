@@ -80,7 +80,7 @@ impl<'a> Liveness<'a> {
     }
 
     /// The instructions that can touch the node's blocks, or compare their addresses.
-    pub fn uses(&self, node: NodeId) -> IndexSet<Value, FxBuildHasher> {
+    fn uses(&self, node: NodeId) -> IndexSet<Value, FxBuildHasher> {
         let counts = |user: &Value| {
             user.opcode() != Opcode::Phi && !is_lifetime_marker(*user) && self.flow.point(*user).is_some()
         };
@@ -88,6 +88,11 @@ impl<'a> Liveness<'a> {
             self.pointers_to(&self.leading_to(node)).flat_map(Value::users).filter(counts).collect();
         self.spend(uses.len());
         uses
+    }
+
+    /// The uses, and the instructions whose results lead to the node.
+    pub fn involved(&self, node: NodeId) -> Vec<Value> {
+        self.uses(node).into_iter().chain(self.pointers_to(&self.leading_to(node))).collect()
     }
 
     /// From `start`, where no block of the node is in use, to the last use.

@@ -6,6 +6,7 @@
 mod append;
 mod budget;
 mod expose;
+mod frame;
 mod free;
 mod lend;
 mod methods;
@@ -166,6 +167,11 @@ impl<'a> Promoter<'a> {
                     // `buffer_appends` has spoken for these.
                     _ if runtime.grown(call).is_some() => continue,
                     Some(_) if runtime.primitive(call).is_some() => Reason::NotOwnArray,
+                    Some(_)
+                        if call.callee().is_some_and(|hook| hook.is_declaration() && hook.name().contains("__T")) =>
+                    {
+                        Reason::HookElsewhere
+                    }
                     Some(_) => Reason::OpaqueHook,
                     None => Reason::WorkBudget,
                 };
@@ -181,25 +187,29 @@ impl<'a> Promoter<'a> {
     }
 
     fn verdicts(&self, plan: &Plan) -> Vec<(Call, Verdict)> {
+        let is_kept =
+            |it: &plan::Placement| it.slot.is_none() && plan.kept.iter().any(|(call, _)| *call == it.source.call());
         let placed =
-            plan.placements.iter().filter(|it| it.source.call().note(append::SPILL).is_none()).map(|placement| {
-                let bytes = match (placement.source, placement.slot) {
-                    (plan::Source::Allocator(allocation), _) if placement.how == Rewrite::Fixed => {
-                        allocation.fixed_size().unwrap_or_default()
-                    }
-                    (_, slot) => {
-                        slot.map_or(0, |slot| slot.1) / if placement.how == Rewrite::Alternate { 2 } else { 1 }
-                    }
-                };
-                (
-                    placement.source.call(),
-                    Verdict::Promoted {
-                        how: placement.how,
-                        bytes,
-                        also_freed: placement.frees && placement.slot.is_some(),
-                    },
-                )
-            });
+            plan.placements.iter().filter(|it| it.source.call().note(append::SPILL).is_none() && !is_kept(it)).map(
+                |placement| {
+                    let bytes = match (placement.source, placement.slot) {
+                        (plan::Source::Allocator(allocation), _) if placement.how == Rewrite::Fixed => {
+                            allocation.fixed_size().unwrap_or_default()
+                        }
+                        (_, slot) => {
+                            slot.map_or(0, |slot| slot.1) / if placement.how == Rewrite::Alternate { 2 } else { 1 }
+                        }
+                    };
+                    (
+                        placement.source.call(),
+                        Verdict::Promoted {
+                            how: placement.how,
+                            bytes,
+                            also_freed: placement.frees && placement.slot.is_some(),
+                        },
+                    )
+                },
+            );
         let kept = plan.kept.iter().filter(|(call, _)| self.is_reported(*call));
         placed.chain(kept.map(|(call, reason)| (*call, Verdict::Kept(reason.clone())))).collect()
     }

@@ -1,12 +1,13 @@
 //! Decides, for each site of a function, where its blocks go. It changes nothing.
 
 use super::Promoter;
+use super::frame::{Frame, Request, Slot, Tenant};
 use super::slots::has_unscanned_frame;
 use super::verdict::Reason;
 use crate::escape::{Graph, Liveness, NodeId, Offset, Origin};
-use crate::ir::{Flow, LiveRange, is_failure_path, transfer};
+use crate::ir::{Flow, Point, is_failure_path, transfer};
 use crate::rewrite::Rewrite;
-use crate::runtime::{Allocation, Fill, is_settled};
+use crate::runtime::{Allocation, is_settled};
 use llvm::{Call, Function, Opcode, Value};
 
 /// The largest buffer for a block whose size is not known, and that for one of bytes or from a callee.
@@ -57,13 +58,6 @@ pub struct Placement<'a> {
     pub ends: Vec<Value>,
 }
 
-pub struct Slot {
-    pub bytes: u64,
-    pub in_registers: bool,
-    /// The lives of the sites that use it; `None` if no other may.
-    tenants: Option<Vec<(LiveRange, Vec<Value>)>>,
-}
-
 #[derive(Default)]
 pub struct Plan<'a> {
     pub placements: Vec<Placement<'a>>,
@@ -90,7 +84,7 @@ struct Planner<'a, 'b> {
     promoter: &'b Promoter<'a>,
     graph: &'b Graph,
     liveness: Liveness<'b>,
-    room: u64,
+    frame: Frame,
     plan: Plan<'a>,
 }
 
@@ -143,13 +137,19 @@ impl<'a> Promoter<'a> {
         }
         let flow = Flow::of(graph.function);
         let liveness = Liveness::new(graph, &flow, self.context.options.work_budget);
-        Planner { promoter: self, graph, liveness, room: self.budget.room(graph.function), plan }.run(confined)
+        Planner {
+            promoter: self,
+            graph,
+            liveness,
+            frame: Frame::new(self.budget.room(graph.function), self.alignment),
+            plan,
+        }
+        .run(confined)
     }
 }
 
 /// Whether SROA will turn the block into values: all accesses are at constant offsets, and none is large.
 fn vanishes_into_registers(allocation: &Allocation, module: llvm::Module) -> bool {
-    let filled_in_loop = !matches!(allocation.fill, None | Some(Fill::Byte(_)));
     let small = allocation.fixed_size().is_some_and(|size| size <= LARGEST_IN_REGISTERS);
     let mut pending = vec![*allocation.call];
     while let Some(pointer) = pending.pop() {
@@ -168,7 +168,7 @@ fn vanishes_into_registers(allocation: &Allocation, module: llvm::Module) -> boo
             }
         }
     }
-    small && allocation.is_unconditional() && !filled_in_loop
+    small && allocation.is_unconditional() && !allocation.is_filled_in_loop()
 }
 
 impl<'a> Planner<'a, '_> {
@@ -184,7 +184,7 @@ impl<'a> Planner<'a, '_> {
             }
             needy -= u64::from(!candidate.in_registers);
         }
-        self.plan
+        Plan { slots: self.frame.slots, ..self.plan }
     }
 
     fn candidate(&self, source: Source<'a>, node: NodeId) -> Candidate<'a> {
@@ -288,29 +288,29 @@ impl<'a> Planner<'a, '_> {
             flow.point(start).expect("an instruction that runs").gap_before(),
         );
         let mut ends = life.ends(flow);
-        let room = if context.allows(how) {
-            self.find_room(candidate, shape, start, &life, &ends, rivals)
-        } else {
-            Err(Reason::SwitchedOff(how))
-        };
+        let tenant =
+            Tenant { life, ends: ends.iter().filter_map(|&end| flow.point(end)).map(Point::gap_before).collect() };
+        let recursive = promoter.budget.is_recursive(self.graph.function);
+        let request =
+            if context.allows(how) { self.request(candidate, shape, start) } else { Err(Reason::SwitchedOff(how)) };
+        let room = request
+            .and_then(|request| self.frame.find(flow, &request, &tenant, rivals).ok_or(Reason::Budget { recursive }));
         let room = room.and_then(|room| context.permit(how, *call).then_some(room).ok_or(Reason::SwitchedOff(how)));
         let frees =
             shape == Shape::Single && (how != Rewrite::Fixed || room.is_err()) && self.should_free(source, &ends);
         let slot = match room {
-            Ok((number, bytes)) => Some((self.occupy(number, bytes, candidate, shape, (life, ends.clone())), bytes)),
-            Err(_) if frees => None,
+            Ok(room) => Some(self.frame.occupy(room, tenant)),
+            Err(Reason::TooLarge { .. }) if frees => None,
+            // Most of its blocks may be small, so the budget is what the user needs to hear of.
+            Err(reason) if frees => {
+                self.plan.kept.push((call, reason));
+                None
+            }
             Err(reason) => return Err(reason),
         };
         ends.retain(|end| end.block().terminator().opcode() != Opcode::Unreachable);
-        let uses = self.liveness.uses(candidate.node).into_iter().chain([*call]).filter_map(Value::as_call);
-        self.plan.relies_on.extend(uses.filter_map(|call| call.callee()));
-        let leading = self.liveness.leading_to(candidate.node);
-        let makers = self
-            .graph
-            .summarized
-            .iter()
-            .filter(|(call, _)| self.graph.nodes_of(**call).any(|node| leading.contains(&node)));
-        self.plan.relies_on.extend(makers.map(|entry| entry.1));
+        let involved = self.liveness.involved(candidate.node).into_iter().chain([*call]).filter_map(Value::as_call);
+        self.plan.relies_on.extend(involved.filter_map(|call| call.callee()));
         let how = if slot.is_some() { how } else { Rewrite::EarlyFree };
         self.plan.placements.push(Placement { source, how, shape, slot, frees, start, ends });
         Ok(())
@@ -325,88 +325,35 @@ impl<'a> Planner<'a, '_> {
             && context.permit(Rewrite::EarlyFree, *allocation.call)
     }
 
-    /// An existing slot, or `None` for a new one, and the bytes to use.
-    fn find_room(
-        &self,
-        candidate: Candidate,
-        shape: Shape,
-        start: Value,
-        life: &LiveRange,
-        ends: &[Value],
-        rivals: u64,
-    ) -> Result<(Option<usize>, u64), Reason> {
-        let (promoter, flow) = (self.promoter, self.liveness.flow);
-        let grain = promoter.alignment;
+    /// The sizes that a site could do with.
+    fn request(&self, candidate: Candidate, shape: Shape, start: Value) -> Result<Request, Reason> {
+        let grain = self.promoter.alignment;
         if candidate.in_registers && shape == Shape::Single {
-            return Ok((None, candidate.wanted));
+            return Ok(Request::Registers(candidate.wanted));
         }
         let unit = match candidate.source {
             Source::Allocator(allocation) => candidate.exact.unwrap_or(allocation.unit),
             Source::Callee(..) => candidate.exact.unwrap_or(0),
         };
-        if unit > promoter.context.options.frame_budget {
+        if unit > self.promoter.context.options.frame_budget {
             return Err(Reason::TooLarge { bytes: unit });
         }
-        let rounded = candidate.wanted.next_multiple_of(grain);
+        let wanted = candidate.wanted.next_multiple_of(grain);
         let least = candidate.exact.unwrap_or(unit.max(SMALLEST_BUFFER).min(candidate.wanted)).next_multiple_of(grain);
-        let repeats = start != *candidate.source.call();
-        let (least, wanted) = match (shape, candidate.source) {
-            (Shape::Single, _) => (least, rounded),
-            (Shape::Alternate(_), _) => (2 * least, 2 * rounded.min(SMALL_BUFFER.max(least))),
-            (Shape::Arena, Source::Allocator(_)) => (grain + 2 * least, BUFFER.max(grain + 2 * least)),
-            (Shape::Arena, _) if repeats && candidate.wanted >= 64 => (grain + least, rounded.max(SMALL_BUFFER)),
-            (Shape::Arena, _) if repeats => (grain + least, grain + 4 * rounded),
-            (Shape::Arena, _) => (grain + least, if rounded == SMALL_BUFFER { rounded } else { grain + rounded }),
+        let serves_many_calls = start != *candidate.source.call();
+        // An arena's first grain is its header.
+        let sizes = match (shape, candidate.source) {
+            (Shape::Single, _) => least..=wanted,
+            (Shape::Alternate(_), _) => {
+                return Ok(Request::Halves(2 * least..=2 * wanted.min(SMALL_BUFFER.max(least))));
+            }
+            (Shape::Arena, Source::Allocator(_)) => grain + 2 * least..=BUFFER,
+            (Shape::Arena, _) if serves_many_calls => {
+                grain + least..=(grain + 4 * wanted).min(SMALL_BUFFER.max(wanted))
+            }
+            (Shape::Arena, _) if wanted == SMALL_BUFFER => grain + least..=wanted,
+            (Shape::Arena, _) => grain + least..=grain + wanted,
         };
-        let meets = |life: &LiveRange, other: &LiveRange, other_ends: &[Value]| {
-            let ends = other_ends.iter().filter_map(|&end| flow.point(end)).map(|end| end.gap_before());
-            // A life starts in a gap, and contains only what comes after it.
-            [other.start, other.start.gap_after()].into_iter().chain(ends).any(|gap| life.contains(flow, gap))
-        };
-        let is_vacant = |slot: &Slot| {
-            let apart = |(theirs, their_ends): &(LiveRange, Vec<Value>)| {
-                life.start != theirs.start && !meets(life, theirs, their_ends) && !meets(theirs, life, ends)
-            };
-            !matches!(shape, Shape::Alternate(_))
-                && slot.tenants.as_ref().is_some_and(|all| all.len() < 256 && all.iter().all(apart))
-        };
-        let shared = |at_least: u64| {
-            let vacant =
-                self.plan.slots.iter().enumerate().filter(|(_, slot)| slot.bytes >= at_least && is_vacant(slot));
-            vacant
-                .min_by_key(|(_, slot)| slot.bytes.abs_diff(wanted))
-                .map(|(number, slot)| (Some(number), slot.bytes.min(wanted)))
-        };
-        let step = if matches!(shape, Shape::Alternate(_)) { 2 * grain } else { grain };
-        let share = (self.room / rivals).max(self.room.min(64)) / step * step;
-        let fresh = Some((None, share.clamp(least, wanted.max(least)))).filter(|_| least <= self.room);
-        // A slot of its own lets LLVM tell a fixed block from others; buffers gain more from the room.
-        let found = if least == wanted {
-            fresh.or_else(|| shared(least))
-        } else {
-            shared(share.clamp(least, wanted.max(least))).or(fresh).or_else(|| shared(least))
-        };
-        found.ok_or(Reason::Budget { recursive: promoter.budget.is_recursive(self.graph.function) })
-    }
-
-    fn occupy(
-        &mut self,
-        number: Option<usize>,
-        bytes: u64,
-        candidate: Candidate,
-        shape: Shape,
-        life: (LiveRange, Vec<Value>),
-    ) -> usize {
-        let number = number.unwrap_or_else(|| {
-            let in_registers = candidate.in_registers && shape == Shape::Single;
-            let is_shareable = !in_registers && !matches!(shape, Shape::Alternate(_));
-            self.room -= if in_registers { 0 } else { bytes };
-            self.plan.slots.push(Slot { bytes, in_registers, tenants: is_shareable.then(Vec::new) });
-            self.plan.slots.len() - 1
-        });
-        if let Some(tenants) = &mut self.plan.slots[number].tenants {
-            tenants.push(life);
-        }
-        number
+        Ok(Request::Shareable(sizes))
     }
 }

@@ -23,6 +23,12 @@ pub fn place_if_fitting(
     capacity: u64,
     place: impl FnOnce(&Builder) -> Value,
 ) -> Option<Detour> {
+    if allocation.is_unconditional() && !allocation.is_filled_in_loop() {
+        let build = Builder::before(*allocation.call);
+        allocation.call.replace_uses_with(allocation.initialize(&build, place(&build)));
+        allocation.call.erase();
+        return None;
+    }
     let detour = Detour::around(allocation.call);
     if !allocation.is_unconditional() {
         detour.require(allocation.test_fits(&detour, capacity));

@@ -26,6 +26,7 @@ pub enum Reason {
     SwitchedOff(Rewrite),
     /// The hook does more than make a block and return it, or we cannot see that it does not.
     OpaqueHook,
+    HookElsewhere,
     CostlyCopy,
     NotOwnArray,
     SharedArray,
@@ -129,8 +130,9 @@ impl Reason {
                 ("unscanned-frame", "it may hold pointers, and a sanitizer hides the frame from the collector")
             }
             Reason::WorkBudget => ("work-budget", "the function is too costly to analyse"),
-            Reason::OpaqueHook => {
-                ("runtime-hook", "the runtime keeps or examines the block, or its code is not in this module")
+            Reason::OpaqueHook => ("runtime-hook", "the runtime keeps or examines the block"),
+            Reason::HookElsewhere => {
+                ("hook-elsewhere", "another object has the code of its hook; --linkonce-templates puts it in this one")
             }
             Reason::CostlyCopy => {
                 ("costly-copy", "the code that makes it is too large to copy, or needs the collector")

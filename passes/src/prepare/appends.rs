@@ -1,7 +1,7 @@
 //! `~=` and `.length = n` take their slice by reference, which keeps it in memory. This gives them the form of a
 //! primitive that takes it by value, with the loads and stores in the caller.
 
-use super::{calls_of, concat, primitive};
+use super::{calls_of, characters, concat, primitive};
 use crate::context::{Cleanup, Context};
 use crate::ir::Detour;
 use crate::rewrite::Rewrite;
@@ -26,7 +26,7 @@ fn grow_primitive(context: &Context, extend: Function) -> Option<(Function, Plai
     Some((grow, element))
 }
 
-fn load_slice(build: &Builder, slice: Value) -> (Value, Value) {
+pub fn load_slice(build: &Builder, slice: Value) -> (Value, Value) {
     let module = build.module;
     (
         build.load_unaligned(module.word(), slice),
@@ -34,7 +34,7 @@ fn load_slice(build: &Builder, slice: Value) -> (Value, Value) {
     )
 }
 
-fn store_slice(build: &Builder, slice: Value, length: Value, pointer: Value) {
+pub fn store_slice(build: &Builder, slice: Value, length: Value, pointer: Value) {
     build.store_unaligned(length, slice);
     build.store_unaligned(pointer, build.field(slice, build.module.pointer_bytes()));
 }
@@ -106,6 +106,9 @@ pub fn lower(context: &Context) {
         if lowered.is_some() {
             context.changed(caller, Cleanup::None);
         }
+    }
+    if appends {
+        characters::lower(context);
     }
     context.runtime.refresh();
 }

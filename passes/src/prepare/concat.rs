@@ -222,3 +222,31 @@ pub fn merge_copies(context: &Context) {
         }
     }
 }
+
+/// A variable that a concatenation takes by reference stays in memory, where appends to it cannot be followed. The
+/// concatenation gets a copy instead.
+pub fn copy_appended_operands(context: &Context) {
+    let is_appended_to = |variable: Value| {
+        let mut stores = variable.users().flat_map(Value::users).filter(|user| user.opcode() == llvm::Opcode::Store);
+        stores.any(|store| store.operand(0).as_call().is_some_and(|call| context.runtime.grown(call).is_some()))
+    };
+    for call in
+        calls_of_template(context, Template::Concatenate).into_iter().filter(|_| context.allows(Rewrite::AppendBuffer))
+    {
+        let is_plain = call.callee().and_then(|hook| templates::built_in_element(context.module, hook)).is_some();
+        for (operand, index) in call.arguments().zip(0..).collect::<Vec<_>>() {
+            let slice = slice_type(context.module);
+            if is_plain
+                && operand.opcode() == llvm::Opcode::Alloca
+                && operand.allocated_type() == slice
+                && is_appended_to(operand)
+            {
+                let build = Builder::before(*call);
+                let copy = build.variable(slice, "operand");
+                build.store(build.load(slice, operand), copy);
+                call.set_operand(index, copy);
+                context.changed(call.block().function(), Cleanup::None);
+            }
+        }
+    }
+}

@@ -3,6 +3,7 @@
 
 mod appends;
 mod casts;
+mod characters;
 mod concat;
 mod literals;
 mod matrices;
@@ -86,6 +87,7 @@ pub fn run(context: &Context, at_link: bool) {
     }
     appends::lower(context);
     concat::merge_copies(context);
+    concat::copy_appended_operands(context);
     matrices::lower(context);
     casts::lower(context);
     literals::make_constant(context);

@@ -106,6 +106,10 @@ impl<'a> Allocation<'a> {
         matches!(self.fill, Some(Fill::Copy { .. }))
     }
 
+    pub fn is_filled_in_loop(&self) -> bool {
+        !matches!(self.fill, None | Some(Fill::Byte(_)))
+    }
+
     /// Whether the call can be replaced with no test.
     pub fn is_unconditional(&self) -> bool {
         self.fixed_size().is_some_and(|size| size > 0) && self.unproven_class.is_none()

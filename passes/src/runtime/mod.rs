@@ -7,7 +7,7 @@ pub mod mangle;
 pub mod templates;
 pub mod typeinfo;
 
-pub use allocation::{Allocation, Fill, Obstacle};
+pub use allocation::{Allocation, Obstacle};
 pub use templates::{Plain, Template};
 
 use description::{Allocator, Description};
@@ -221,6 +221,7 @@ impl<'a> Runtime<'a> {
                     | SetLengthWorker
                     | Allocating
                     | Duplicate
+                    | AppendCharacter
                     | Matrix
                     | QueryingMalloc
                     | Insert

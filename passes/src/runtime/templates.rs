@@ -11,6 +11,8 @@ pub enum Template {
     ExtendWorker,
     /// `a ~= b`
     Append,
+    /// `char[] ~= dchar`
+    AppendCharacter,
     Concatenate,
     SetLength,
     SetLengthWorker,
@@ -70,6 +72,7 @@ const NAMES: &[(&str, Template)] = &[
     ("_D4core8internal5newaa__T9_aaRehash", ChangeTable),
     ("_D4core8internal5newaa__T22_d_assocarrayliteralTX", TableLiteral),
     ("gc_qalloc", QueryingMalloc),
+    ("_d_arrayappendcd", AppendCharacter),
     ("_aaInX", OldLookup),
     ("_aaGetY", OldInsert),
     ("_d_array_slice_copy", SliceCopy),
@@ -118,6 +121,7 @@ pub fn recognize(function: Function) -> Option<Template> {
         Append => is(pointer, &[pointer, slice]),
         Concatenate => result == slice,
         Duplicate => is(slice, &[slice]),
+        AppendCharacter => is(slice, &[pointer, module.integer(32)]),
         Matrix => is(slice, &[slice, truth]),
         QueryingMalloc => is(module.void(), &[pointer, word, module.integer(32), pointer]),
         SetLength => is(word, &[pointer, word]),
@@ -149,6 +153,14 @@ fn callees(function: Function) -> impl Iterator<Item = Function> {
 /// The hook of that kind which `function` calls.
 pub fn inner(function: Function, wanted: Template) -> Option<Function> {
     callees(function).find(|&callee| recognize(callee) == Some(wanted))
+}
+
+/// Whether the module comes from a compiler whose collector has the calls in [`super::arrays::ArrayCalls`].
+pub fn has_array_calls(module: Module) -> bool {
+    let minor_version =
+        |producer: String| producer.split_once("ldc version 1.")?.1.split('.').next()?.parse::<u32>().ok();
+    let producers = module.named_metadata("llvm.ident").into_iter().flatten().flatten();
+    producers.filter_map(|producer| minor_version(producer.to_string())).min() >= Some(42)
 }
 
 /// Whether the hook gets its arrays from `gc_malloc` alone. An older collector must also be told their length.
