@@ -301,6 +301,31 @@ THEMES = {
         #a ~= #int;
         uint[] #b:fixed = #a;""",
     ),
+    "builders": (
+        "uint #x:int = #int;\nkeptGrowing ~= #x;\nkeptGrowing ~= #x + 1;",
+        "uint[] #a:fixed = new uint[#b=growing.length];\n#a[] = #b[];\nkeptFixed = #a;",
+        """Appender!(uint[]) #a:own;
+        foreach (uint #i:int; 0 .. #int % 40) {
+            #a.put(#int);
+            ...leaf
+        }
+        uint[] #b:fixed = #a[];""",
+        """auto #a:own = appender!string;
+        foreach (uint #i:int; 0 .. #int % 9) {
+            #a.put(#text.few);
+        }
+        string #b:text = #a[];""",
+        """string #a:text;
+        foreach (uint #i:int; 0 .. #int % 30) {
+            #a ~= cast(dchar) (#int % 0x110000 >> #i % 17);
+        }""",
+        "auto #a:own = #&fixed ~ #int;\nauto #b:own = #int ~ #a;\nuint[] #c:fixed = #b.dup;",
+        """uint[] #a:own = #&fixed.few ~ #int;
+        foreach (uint #i:int; 0 .. #int % 70) {
+            #a ~= #int;
+        }
+        uint[] #b:fixed = #a;""",
+    ),
     "copies": (
         """size_t #n:own = #a=fixed.length < #b=growing.length ? #a.length : #b.length;
         #a[0 .. #n] = #b[0 .. #n];""",
