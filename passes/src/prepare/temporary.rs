@@ -35,6 +35,19 @@ fn variable_behind(slice: Value) -> Option<(Value, Vec<Value>)> {
     }
 }
 
+/// The slice that is taken apart and put together again as `slice`, which a change of qualifiers does, and the
+/// instructions that do it, users first.
+fn repacked(slice: Value) -> Option<(Value, Vec<Value>)> {
+    let half = |insert: Value, index: u32| {
+        let part =
+            (insert.opcode() == Opcode::InsertValue && insert.indices() == [index]).then(|| insert.operand(1))?;
+        let is_same_half = part.opcode() == Opcode::ExtractValue && part.indices() == [index];
+        (is_same_half && insert.users().count() == 1 && part.users().count() == 1).then_some([insert, part])
+    };
+    let (pointer, length) = (half(slice, 1)?, half(slice.operand(0), 0)?);
+    (pointer[1].operand(0) == length[1].operand(0)).then(|| (pointer[1].operand(0), [pointer, length].concat()))
+}
+
 /// The slice that a variable's two `fields` are set to, and the instructions that do it, users first.
 fn written(fields: &[Value]) -> Option<(Value, Vec<Value>)> {
     let half = |field: &Value| {
@@ -68,7 +81,9 @@ impl Temporary {
     /// The concatenation that `reader` takes as `operand`: directly, or through a variable that serves for nothing else.
     pub fn find(context: &Context, reader: Call, operand: Value) -> Option<Temporary> {
         let (mut result, mut reads, mut writes) = (operand, Vec::new(), Vec::new());
-        if operand.as_call().is_none() {
+        if let Some((source, steps)) = repacked(operand) {
+            (result, reads) = (source, steps);
+        } else if operand.as_call().is_none() {
             let (variable, steps) = variable_behind(operand).filter(|found| found.0.opcode() == Opcode::Alloca)?;
             let is_on_the_way = |user: &Value| *user == *reader || steps.contains(user);
             let writers: Vec<_> = variable.users().filter(|user| !is_on_the_way(user)).collect();
@@ -79,8 +94,11 @@ impl Temporary {
         }
         let is_concatenation = |&call: &Call| context.runtime.template(call) == Some(Template::Concatenate);
         let call = result.as_call().filter(is_concatenation)?;
-        let is_alone =
-            call.users().all(|user| writes.contains(&user)) || (writes.is_empty() && call.users().count() == 1);
+        let is_alone = if operand == result {
+            call.users().count() == 1
+        } else {
+            call.users().all(|user| writes.contains(&user) || reads.contains(&user))
+        };
         let carriers = [reads, writes.clone()].concat();
         let between = instructions_between(call, reader)?;
         let is_harmless = |at: &Value| {
