@@ -33,6 +33,7 @@ impl Lowering<'_> {
                 self.unknown_result();
             }
             Some(Hook::Template(Template::SliceCopy)) => self.copy_memory(call.operand(0), call.operand(2), None),
+            Some(Hook::Template(Template::Decode { variables })) => self.decode(call, variables.into()),
             Some(Hook::Template(Template::TableLiteral)) if self.mode == Mode::Tables => self.table(call),
             Some(Hook::Free | Hook::Finalizer | Hook::Inspect | Hook::Primitive(_)) => self.escape_all(call),
             // LDC declares these `nocapture`, although they hand the key to its own `toHash`.
@@ -66,6 +67,22 @@ impl Lowering<'_> {
             Some(Err(Obstacle::UnknownSize)) => {}
             _ => self.step(Op::Escape { value: block }),
         }
+    }
+
+    /// The hook reads the string, and calls the loop's body with variables of its own.
+    fn decode(&mut self, call: Call, variables: usize) {
+        self.lend(call.operand(0), false);
+        let (context, pointer) = (self.var(call.operand(1)), self.module.pointer());
+        let signature = llvm::Type::function(call.ty(), &vec![pointer; 1 + variables], false);
+        let arguments = [vec![context], vec![UNKNOWN; variables]].concat();
+        self.step(Op::Indirect(Rc::new(Indirect {
+            target: context + 1,
+            signature,
+            arguments,
+            results: None,
+            depth: 0,
+        })));
+        self.unknown_result();
     }
 
     /// An associative array, its buckets and its entries, all as one site each.

@@ -131,6 +131,7 @@ impl<'a> Analysis<'a> {
     /// Whether the function pointer at `path` in `value` is called, here or by a callee, and nothing else.
     fn is_only_called(&self, value: Value, path: &[u32]) -> bool {
         value.users().all(|user| match user.as_call() {
+            Some(call) if matches!(self.runtime.template(call), Some(Template::Decode { .. })) => path == [1],
             Some(call) => call.arguments().zip(0..).filter(|(argument, _)| *argument == value).all(|(_, index)| {
                 let summary = call.callee().and_then(|callee| self.summary(callee));
                 summary.zip(argument_leaf(call, index, path)).is_some_and(|(summary, leaf)| summary.only_calls(leaf))
@@ -178,6 +179,7 @@ impl<'a> Analysis<'a> {
         match (self.runtime.hook(call), call.callee()) {
             _ if call.has_bundles() => false,
             (Some(Hook::Read | Hook::Template(Template::SliceCopy)), _) => true,
+            (Some(Hook::Template(Template::Decode { .. })), _) => index == 0,
             (Some(Hook::Template(_)) | None, Some(callee)) => {
                 match (self.summary(callee), recorded::borrowed_leaves(callee)) {
                     (Some(summary), _) => summary.treatment(leaf) == Treatment::Borrows,

@@ -34,6 +34,10 @@ pub enum Template {
     /// `aa[k]` as a target before druntime 2.112: `(&aa, TypeInfo, value's size, &key)`.
     OldInsert,
     SliceCopy,
+    /// `foreach` over a string, with another type of character: `i32 (slice, body)`. The body takes so many variables.
+    Decode {
+        variables: u8,
+    },
     ClassCast,
     SameClass,
     /// `i1 (ClassInfo, &offset)`: searches a class and its interfaces for the instance's own.
@@ -89,7 +93,19 @@ const NAMES: &[(&str, Template)] = &[
     ("onOutOfMemoryError", OutOfMemory),
 ];
 
+/// `_aApplycd1`, `_aApplyRwc2` and so on.
+fn decoder(name: &str) -> Option<Template> {
+    let rest = name.strip_prefix("_aApply")?;
+    match *rest.strip_prefix('R').unwrap_or(rest).as_bytes() {
+        [b'c' | b'w' | b'd', b'c' | b'w' | b'd', count @ (b'1' | b'2')] => Some(Decode { variables: count - b'0' }),
+        _ => None,
+    }
+}
+
 fn row(name: &str) -> Option<(&'static str, Template)> {
+    if let Some(decoder) = decoder(name) {
+        return Some(("_aApply", decoder));
+    }
     if !["_D4core", "_D6object", "_d_", "_aa", "on", "gc_q"].iter().any(|start| name.starts_with(start)) {
         return None;
     }
@@ -121,6 +137,7 @@ pub fn recognize(function: Function) -> Option<Template> {
         Append => is(pointer, &[pointer, slice]),
         Concatenate => result == slice,
         Duplicate => is(slice, &[slice]),
+        Decode { .. } => is(module.integer(32), &[slice, module.structure(&[pointer; 2])]),
         AppendCharacter => is(slice, &[pointer, module.integer(32)]),
         Matrix => is(slice, &[slice, truth]),
         QueryingMalloc => is(module.void(), &[pointer, word, module.integer(32), pointer]),
