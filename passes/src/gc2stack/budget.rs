@@ -50,6 +50,9 @@ impl<'a> Budget<'a> {
             if is_address_taken(function) {
                 edges.insert((nodes.insert_full(Callee::Indirect(function.signature())).0, from));
             }
+            // Code that is out of sight, such as `qsort`, may call back a function that it is given.
+            let named = function.instructions().flat_map(Value::operands).filter_map(Value::as_function);
+            edges.extend(named.filter_map(|named| nodes.get_index_of(&Callee::Function(named))).map(|to| (from, to)));
             for call in function.calls() {
                 let to = match crate::escape::function_behind(call.target()) {
                     Some(callee) => nodes.get_index_of(&Callee::Function(callee)),

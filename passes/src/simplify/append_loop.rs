@@ -15,8 +15,8 @@ use indexmap::{IndexMap, IndexSet};
 use llvm::{Block, Builder, Compare, Function, Loop, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// So many appends in a row go to the runtime before room is claimed.
-const STREAK: u64 = 4;
+/// So many appends in a row go to the runtime before room is claimed. A loop that ends just after is the worst case.
+const STREAK: u64 = 16;
 /// More arrays than this share claims.
 const MOST_CLAIMS: usize = 4;
 /// The places where room must be given back: how many, and how often they run for each append.
