@@ -21,11 +21,11 @@ int main(string[] args)
     int[] sink;
     const room = sink.reserve(64);
     try
-        subject(sink, 50 * one, 9 * one);
+        subject(sink, 50 * one, 29 * one);
     catch (Exception)
     {
     }
-    expect("length", sink.length, 9);
+    expect("length", sink.length, 29);
     expect("still owns the spare room", sink.capacity, room);
 
     auto start = sink[0 .. 0];

@@ -30,6 +30,6 @@ pragma(inline, false) void subject(int rounds, int forkAt)
 int main(string[] args)
 {
     const one = cast(int) args.length;
-    subject(40 * one, 10 * one);
+    subject(40 * one, 30 * one);
     return verdict();
 }
