@@ -131,11 +131,17 @@ impl Builder {
         Value(unsafe { LLVMBuildIntCast2(self.raw, integer.0, to.0, 0, UNNAMED) })
     }
 
+    pub fn address_of(&self, pointer: Value) -> Value {
+        Value(unsafe { LLVMBuildPtrToInt(self.raw, pointer.0, self.module.word().0, UNNAMED) })
+    }
+
+    pub fn pointer_to(&self, address: Value) -> Value {
+        Value(unsafe { LLVMBuildIntToPtr(self.raw, address.0, self.module.pointer().0, UNNAMED) })
+    }
+
     /// `later - earlier`, in bytes.
     pub fn distance(&self, earlier: Value, later: Value) -> Value {
-        let address =
-            |pointer: Value| Value(unsafe { LLVMBuildPtrToInt(self.raw, pointer.0, self.module.word().0, UNNAMED) });
-        self.sub(address(later), address(earlier))
+        self.sub(self.address_of(later), self.address_of(earlier))
     }
 
     /// Not `inbounds`: the result may lie outside the object.

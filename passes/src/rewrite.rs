@@ -34,6 +34,7 @@ rewrites! {
         RareEscape "rare-escape",
         AppendBuffer "append-buffer",
         AppendReserve "append-reserve",
+        AppenderBuffer "appender-buffer",
         EarlyFree "early-free",
         Devirtualize "devirtualize",
         Specialize "specialize",

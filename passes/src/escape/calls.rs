@@ -6,7 +6,8 @@ use super::places::{Offset, Span, Targets};
 use super::steps::{FIRST_FREE, Indirect, NULL, Op, Results, UNKNOWN, Var};
 use super::{Mode, recorded};
 use crate::ir::{Transfer, transfer};
-use crate::runtime::{Hook, Obstacle, Template, is_settled};
+use crate::runtime::spare::{PADDING, Spare};
+use crate::runtime::{Hook, Obstacle, Primitive, Template, is_settled};
 use llvm::{Call, Place, Value};
 use std::rc::Rc;
 
@@ -35,6 +36,7 @@ impl Lowering<'_> {
             Some(Hook::Template(Template::SliceCopy)) => self.copy_memory(call.operand(0), call.operand(2), None),
             Some(Hook::Template(Template::Decode { variables })) => self.decode(call, variables.into()),
             Some(Hook::Template(Template::TableLiteral)) if self.mode == Mode::Tables => self.table(call),
+            Some(Hook::Primitive(Primitive::Spare(kind))) => self.spare(call, kind),
             Some(Hook::Free | Hook::Finalizer | Hook::Inspect | Hook::Primitive(_)) => self.escape_all(call),
             // LDC declares these `nocapture`, although they hand the key to its own `toHash`.
             Some(Hook::Template(Template::OldLookup | Template::OldInsert)) => self.escape_all(call),
@@ -66,6 +68,36 @@ impl Lowering<'_> {
             }
             Some(Err(Obstacle::UnknownSize)) => {}
             _ => self.step(Op::Escape { value: block }),
+        }
+    }
+
+    fn new_spare(&mut self, call: Call) -> Var {
+        let var = self.graph.add_vars(1);
+        let node = self.point(var, Origin::Spare(call));
+        self.graph.made.push((call, node));
+        var
+    }
+
+    /// A buffer from the collector counts as escaped.
+    fn spare(&mut self, call: Call, kind: Spare) {
+        let (address, span) = (self.var(call.operand(0)), Span::new(PADDING.start, PADDING.end - PADDING.start));
+        match kind {
+            Spare::Offer => {
+                let value = self.new_spare(call);
+                self.step(Op::Store { address, span, value, shift: Offset::ZERO });
+            }
+            Spare::Allocate => {
+                let (value, info) = (self.graph.add_vars(1), self.var(call.operand(1)));
+                self.step(Op::Load { to: value, address, span });
+                self.step(Op::Store {
+                    address: info,
+                    span: Span::new(0, self.module.pointer_bytes()),
+                    value,
+                    shift: Offset::ZERO,
+                });
+                self.step(Op::Store { address: info, span: Span::REST, value: UNKNOWN, shift: Offset::ZERO });
+            }
+            Spare::Extend => self.unknown_result(),
         }
     }
 
@@ -183,13 +215,16 @@ impl Lowering<'_> {
             }
             self.graph.made.push((call, owner));
         }
-        Results { first, fresh }
+        Results { first, fresh, spare: UNKNOWN }
     }
 
     fn ordinary_call(&mut self, call: Call) {
         let callee = call.callee().filter(|callee| !callee.signature().is_variadic());
         if let Some((callee, summary)) = callee.and_then(|callee| Some((callee, self.analysis.summary(callee)?))) {
-            let (arguments, results) = (self.widened_arguments(call), self.results(call, summary.leaves_fresh));
+            let (arguments, mut results) = (self.widened_arguments(call), self.results(call, summary.leaves_fresh));
+            if summary.leaves_spare {
+                results.spare = self.new_spare(call);
+            }
             self.graph.instantiate(summary, &arguments, Some(results), *call, 0);
             self.graph.summarized.push((call, callee));
         } else if let Some(borrowed) = callee.and_then(recorded::borrowed_leaves) {

@@ -19,6 +19,8 @@ pub enum Origin {
     /// Whatever one call leaves behind that has not escaped. There are three such nodes: one for the objects that
     /// hold others of them, one for the rest, and their `owner`, which nothing points to.
     Fresh(Call),
+    /// The spare of the `Appender` that an offer is made to, or those that another call leaves behind.
+    Spare(Call),
     /// What a leaf of the parameters points to.
     Parameter(u32),
     /// What the caller may have put in a field of a shared node.
@@ -62,7 +64,7 @@ impl Node {
     }
 
     pub fn is_local(&self) -> bool {
-        matches!(self.origin, Origin::Variable(_) | Origin::Site(_) | Origin::Fresh(_))
+        matches!(self.origin, Origin::Variable(_) | Origin::Site(_) | Origin::Fresh(_) | Origin::Spare(_))
     }
 
     /// Whether nothing can reach it once the function has returned.
@@ -139,6 +141,15 @@ impl Graph {
     /// The nodes that any leaf of the value may point to.
     pub fn nodes_of(&self, value: Value) -> impl Iterator<Item = NodeId> + '_ {
         self.values.get(&value).into_iter().flat_map(|vars| vars.iter()).flat_map(|var| self.targets(var).nodes())
+    }
+
+    /// For each node, those that hold it.
+    pub fn holders(&self) -> Vec<Vec<NodeId>> {
+        let mut holders = vec![Vec::new(); self.nodes.len()];
+        for (node, holder) in self.nodes.iter().zip(0..) {
+            node.held().for_each(|held| holders[held as usize].push(holder));
+        }
+        holders
     }
 
     /// The one place that a pointer points to, unless it is null.

@@ -36,13 +36,11 @@ pub struct Liveness<'a> {
 
 impl<'a> Liveness<'a> {
     pub fn new(graph: &'a Graph, flow: &'a Flow, fuel: u64) -> Self {
-        let (mut pointers, mut holders) = (vec![Vec::new(); graph.nodes.len()], vec![Vec::new(); graph.nodes.len()]);
+        let (mut pointers, holders) = (vec![Vec::new(); graph.nodes.len()], graph.holders());
         for value in flow.blocks.iter().flat_map(|block| block.instructions()) {
             graph.nodes_of(value).for_each(|node| pointers[node as usize].push(value));
         }
-        for (node, holder) in graph.nodes.iter().zip(0..) {
-            node.held().for_each(|held| holders[held as usize].push(holder));
-        }
+
         let mut steps_at = FxHashMap::default();
         for (number, step) in graph.steps.iter().enumerate().filter(|(_, step)| step.at.opcode() != Opcode::Call) {
             steps_at.entry(step.at).or_insert(number..number).end = number + 1;

@@ -29,7 +29,7 @@ pub use steps::{Op, leaf_at, leaves};
 pub use summary::{Summary, Treatment};
 
 use crate::context::{Context, is_open};
-use crate::runtime::{Hook, Runtime, Template};
+use crate::runtime::{Hook, Primitive, Runtime, Template};
 use graph::Cause;
 use llvm::{Call, Function, Linkage, Place, TypeKind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -179,7 +179,7 @@ impl<'a> Analysis<'a> {
         match (self.runtime.hook(call), call.callee()) {
             _ if call.has_bundles() => false,
             (Some(Hook::Read | Hook::Template(Template::SliceCopy)), _) => true,
-            (Some(Hook::Template(Template::Decode { .. })), _) => index == 0,
+            (Some(Hook::Template(Template::Decode { .. }) | Hook::Primitive(Primitive::Spare(_))), _) => index == 0,
             (Some(Hook::Template(_)) | None, Some(callee)) => {
                 match (self.summary(callee), recorded::borrowed_leaves(callee)) {
                     (Some(summary), _) => summary.treatment(leaf) == Treatment::Borrows,
@@ -205,7 +205,13 @@ impl<'a> Analysis<'a> {
         let mut solver = self.solver(function, Mode::Sound)?;
         for depth in (0..=solve::DEEPEST).rev() {
             let visible = solver.graph.nodes.iter().filter(|node| node.escape.is_none() && !node.is_confined());
-            let fields: usize = visible.map(|node| node.cells.len().min(16) + node.exposed.len()).sum();
+            // Fresh nodes, and those behind them, are summarised as a few.
+            let is_merged = |node: &graph::Node| match node.origin {
+                Origin::Behind(parent, _) => solver.graph.node(parent).is_local(),
+                _ => node.is_local(),
+            };
+            let fields: usize =
+                visible.filter(|node| !is_merged(node)).map(|node| node.cells.len().min(16) + node.exposed.len()).sum();
             if let Some(summary) =
                 (fields <= 4 * LONGEST_SUMMARY).then(|| summary::summarize(&solver.graph, self.explains))
                 && summary.effects.len() <= LONGEST_SUMMARY

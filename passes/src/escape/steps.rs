@@ -63,7 +63,7 @@ pub struct Indirect {
     pub signature: Type,
     /// One for each leaf.
     pub arguments: Vec<Var>,
-    /// Present for the function's own calls. What a callee's indirect call returns or makes counts as escaped.
+    /// Present for the function's own calls. What a callee's indirect call returns counts as escaped.
     pub results: Option<Results>,
     /// The number of indirect calls that led to this one.
     pub depth: u32,
@@ -74,6 +74,7 @@ pub struct Results {
     pub first: Var,
     /// The first of two.
     pub fresh: Var,
+    pub spare: Var,
 }
 
 #[derive(Clone)]

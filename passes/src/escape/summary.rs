@@ -11,8 +11,8 @@ use std::rc::Rc;
 /// More fields than this are summarised as one.
 const MOST_FIELDS: usize = 16;
 
-/// Its variables, from `FIRST_FREE` on: the leaves of the parameters, those of the result, two for all that the
-/// function makes and leaves behind, and temporaries.
+/// Its variables, from `FIRST_FREE` on: the leaves of the parameters, those of the result, two for the blocks that
+/// the function makes and leaves behind, one for such spares, and temporaries.
 #[derive(Default)]
 pub struct Summary {
     parameters: u32,
@@ -20,6 +20,7 @@ pub struct Summary {
     temporaries: u32,
     pub effects: Vec<(Op, Option<Trail>)>,
     pub leaves_fresh: bool,
+    pub leaves_spare: bool,
     /// The functions whose bodies it was derived from.
     pub rests_on: Vec<Function>,
 }
@@ -48,9 +49,13 @@ impl Summary {
         FIRST_FREE + self.parameters + self.results
     }
 
+    fn spare(&self) -> Var {
+        self.fresh() + 2
+    }
+
     fn temporary(&mut self) -> Var {
         self.temporaries += 1;
-        self.fresh() + 1 + self.temporaries
+        self.spare() + self.temporaries
     }
 
     pub fn parameter_leaves(&self) -> u32 {
@@ -93,7 +98,8 @@ impl Summary {
             Some(leaf) if var < self.fresh() => format!("result{}", leaf - self.parameters),
             _ if var == self.fresh() => "fresh".to_owned(),
             _ if var == self.fresh() + 1 => "fresh-holder".to_owned(),
-            _ => format!("t{}", var - self.fresh() - 1),
+            _ if var == self.spare() => "spare".to_owned(),
+            _ => format!("t{}", var - self.spare()),
         };
         let line = |(op, _): &(Op, _)| match *op {
             Op::Copy { to, from, .. } => format!("{} <- {}", name(to), name(from)),
@@ -113,7 +119,19 @@ impl Summary {
 }
 
 impl Graph {
-    /// Adds the steps of a call. Without `results`, what the callee returns or makes escapes.
+    /// Nodes for what is made by a call that a callee makes. They are followed, though nothing can place them.
+    fn unplaced_results(&mut self, summary: &Summary, at: Value) -> Results {
+        let (call, first, fresh) = (at.as_call().expect("a call"), self.add_vars(summary.results), self.add_vars(3));
+        let parts = [(summary.leaves_fresh, Origin::Fresh(call)); 2]
+            .into_iter()
+            .chain([(summary.leaves_spare, Origin::Spare(call))]);
+        for (var, (_, origin)) in (fresh..).zip(parts).filter(|(_, (is_made, _))| *is_made) {
+            self.points_to[var as usize] = Targets::of(self.add_node(origin));
+        }
+        Results { first, fresh, spare: fresh + 2 }
+    }
+
+    /// Adds the steps of a call. Without `results`, what the callee returns escapes.
     pub(super) fn instantiate(
         &mut self,
         summary: &Summary,
@@ -122,15 +140,15 @@ impl Graph {
         at: Value,
         depth: u32,
     ) {
-        let Results { first, fresh } =
-            results.unwrap_or_else(|| Results { first: self.add_vars(summary.results), fresh: UNKNOWN });
+        let Results { first, fresh, spare } = results.unwrap_or_else(|| self.unplaced_results(summary, at));
         let temporaries = self.add_vars(summary.temporaries);
         let rename = |var: Var| match var.checked_sub(FIRST_FREE) {
             None => var,
             Some(leaf) if leaf < summary.parameters => arguments[leaf as usize],
             Some(leaf) if var < summary.fresh() => first + leaf - summary.parameters,
-            _ if var <= summary.fresh() + 1 => fresh + var - summary.fresh(),
-            _ => temporaries + var - summary.fresh() - 2,
+            _ if var < summary.spare() => fresh + var - summary.fresh(),
+            _ if var == summary.spare() => spare,
+            _ => temporaries + var - summary.spare() - 1,
         };
         for (op, inside) in &summary.effects {
             let mut op = op.renamed(rename);
@@ -154,6 +172,7 @@ enum Subject {
     Fresh {
         holds_fresh: bool,
     },
+    Spare,
     Node(NodeId),
 }
 
@@ -162,11 +181,18 @@ struct Extraction<'a> {
     explains: bool,
     summary: Summary,
     vars: IndexMap<NodeId, Var>,
+    loaded: IndexMap<(Var, Span), Var>,
 }
 
 /// Nodes are named in the order in which effects need them, so equal graphs give equal summaries.
 pub(super) fn summarize(graph: &Graph, explains: bool) -> Summary {
-    let mut out = Extraction { graph, explains, summary: Summary::empty(graph.function), vars: IndexMap::new() };
+    let mut out = Extraction {
+        graph,
+        explains,
+        summary: Summary::empty(graph.function),
+        vars: IndexMap::new(),
+        loaded: IndexMap::new(),
+    };
     for (&result, to) in graph.results.iter().zip(FIRST_FREE + out.summary.parameters..) {
         for (subject, shift, node) in out.subjects(graph.targets(result)) {
             let trail = out.trail(|graph| graph.explain_return(node));
@@ -208,6 +234,7 @@ impl Extraction<'_> {
         let node = self.graph.node(id);
         match () {
             _ if node.escape.is_some() => Subject::Unknown,
+            _ if matches!(node.origin, Origin::Spare(_)) => Subject::Spare,
             _ if node.is_local() => {
                 let mut held = node.cells.iter().flat_map(|(_, held)| held.nodes()).map(|held| self.graph.node(held));
                 Subject::Fresh { holds_fresh: held.any(|held| held.is_local() && held.escape.is_none()) }
@@ -229,6 +256,10 @@ impl Extraction<'_> {
                 self.summary.leaves_fresh = true;
                 return self.summary.fresh() + u32::from(holds_fresh);
             }
+            Subject::Spare => {
+                self.summary.leaves_spare = true;
+                return self.summary.spare();
+            }
             Subject::Node(id) => id,
         };
         if let Some(&known) = self.vars.get(&id) {
@@ -237,7 +268,9 @@ impl Extraction<'_> {
         let var = match self.graph.node(id).origin {
             Origin::Parameter(leaf) => FIRST_FREE + leaf,
             Origin::Behind(parent, span) => {
-                let (address, to) = (self.var(self.subject(parent)), self.summary.temporary());
+                // The many fresh nodes are one subject, and so is what lies behind them.
+                let address = self.var(self.subject(parent));
+                let to = *self.loaded.entry((address, span)).or_insert_with(|| self.summary.temporary());
                 self.add(Op::Load { to, address, span }, None);
                 if self.graph.node(id).behind.contains(&(span, id)) {
                     self.add(Op::Load { to, address: to, span }, None);
@@ -329,7 +362,7 @@ impl Extraction<'_> {
                 _ => None,
             })
         };
-        let mut temporaries = self.summary.fresh() + 2..=self.summary.fresh() + 1 + self.summary.temporaries;
+        let mut temporaries = self.summary.spare() + 1..=self.summary.spare() + self.summary.temporaries;
         temporaries.find(|&var| sources(var).eq(parts.iter().copied())).unwrap_or_else(|| {
             let to = self.summary.temporary();
             parts.into_iter().for_each(|(from, shift)| self.add(Op::Copy { to, from, shift }, None));

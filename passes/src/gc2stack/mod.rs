@@ -21,10 +21,10 @@ use crate::context::{Context, is_open, is_ordinary};
 use crate::escape::{Analysis, Graph, Group, Trail, bottom_up, has_visible_body, recorded};
 use crate::pin::pin;
 use crate::rewrite::{GC2STACK, Rewrite};
-use crate::runtime::is_settled;
+use crate::runtime::{Primitive, is_settled};
 use budget::Budget;
 use indexmap::IndexSet;
-use lend::Lender;
+use lend::{Lender, Lot};
 use llvm::{Call, Function};
 use methods::Methods;
 use plan::Plan;
@@ -83,7 +83,7 @@ pub fn describe(context: &Context) -> String {
             let summary = promoter.analysis.summary(function).map_or(vec!["none".into()], |summary| summary.describe());
             summary.iter().for_each(|line| text += &format!("  summary: {line}\n"));
             let plan = promoter.plan_or_refuse(function, graph.as_ref());
-            for (call, verdict) in promoter.verdicts(&plan) {
+            for (call, _, verdict) in promoter.verdicts(&plan) {
                 let message: String = verdict.describe(context).1.into_iter().map(|part| part.1).collect();
                 let place =
                     crate::runtime::source_location(*call).map_or(String::new(), |place| format!(" at {place}"));
@@ -166,6 +166,7 @@ impl<'a> Promoter<'a> {
                     _ if !is_ordinary => Reason::OddFunction,
                     // `buffer_appends` has spoken for these.
                     _ if runtime.grown(call).is_some() => continue,
+                    Some(_) if matches!(runtime.primitive(call), Some(Primitive::Spare(_))) => Reason::AppenderBuffer,
                     Some(_) if runtime.primitive(call).is_some() => Reason::NotOwnArray,
                     Some(_)
                         if call.callee().is_some_and(|hook| hook.is_declaration() && hook.name().contains("__T")) =>
@@ -186,7 +187,7 @@ impl<'a> Promoter<'a> {
         runtime.is_site(call) && call.note(append::SPILL).is_none() && !crate::simplify::will_decide(self.context, call)
     }
 
-    fn verdicts(&self, plan: &Plan) -> Vec<(Call, Verdict)> {
+    fn verdicts(&self, plan: &Plan) -> Vec<(Call, Lot, Verdict)> {
         let is_kept =
             |it: &plan::Placement| it.slot.is_none() && plan.kept.iter().any(|(call, _)| *call == it.source.call());
         let placed =
@@ -202,6 +203,7 @@ impl<'a> Promoter<'a> {
                     };
                     (
                         placement.source.call(),
+                        placement.source.lot(),
                         Verdict::Promoted {
                             how: placement.how,
                             bytes,
@@ -211,14 +213,18 @@ impl<'a> Promoter<'a> {
                 },
             );
         let kept = plan.kept.iter().filter(|(call, _)| self.is_reported(*call));
-        placed.chain(kept.map(|(call, reason)| (*call, Verdict::Kept(reason.clone())))).collect()
+        placed.chain(kept.map(|(call, reason)| (*call, Lot::Blocks, Verdict::Kept(reason.clone())))).collect()
     }
 
     fn promote(&mut self, function: Function, graph: Option<&Graph>) {
         let context = self.context;
         let mut plan = self.plan_or_refuse(function, graph);
         let mut verdicts: indexmap::IndexMap<_, _> = match self.explains {
-            true => self.verdicts(&plan).into_iter().map(|(call, verdict)| (call, (Site::of(call), verdict))).collect(),
+            true => self
+                .verdicts(&plan)
+                .into_iter()
+                .map(|(call, lot, verdict)| ((call, lot), (Site::of(call), verdict)))
+                .collect(),
             false => indexmap::IndexMap::new(),
         };
         if let Some(graph) = graph.filter(|_| !plan.placements.is_empty()) {
@@ -226,7 +232,9 @@ impl<'a> Promoter<'a> {
             let all = graph.summarized.iter().map(|entry| entry.1).filter(|_| !graph.resolved.is_empty());
             self.rely_on(all.chain(graph.resolved.iter().copied()).chain(plan.relies_on.iter().copied()));
         }
-        self.apply(function, &plan);
+        let replaced = self.apply(function, &plan);
+        plan.kept.retain(|(call, _)| !replaced.contains_key(call));
+        plan.lendable.iter_mut().for_each(|(call, _)| *call = *replaced.get(call).unwrap_or(call));
         for (call, _) in
             plan.kept.iter().filter(|(_, reason)| matches!(reason, Reason::Escapes(_) | Reason::Outlives(_)))
         {
@@ -234,15 +242,15 @@ impl<'a> Promoter<'a> {
                 && call.note(append::SPILL).is_none()
                 && let Some(bytes) = self.delay_escape(allocation)
             {
-                plan.lendable.retain(|lendable| lendable != call);
-                verdicts.entry(*call).and_modify(|entry| {
+                plan.lendable.retain(|lendable| lendable.0 != *call);
+                verdicts.entry((*call, Lot::Blocks)).and_modify(|entry| {
                     entry.1 = Verdict::Promoted { how: Rewrite::RareEscape, bytes, also_freed: false }
                 });
             }
         }
         verdicts.into_values().for_each(|(site, verdict)| site.report(context, &verdict));
         if self.analysis.summary(function).is_some() {
-            plan.lendable.retain(|&call| !self.is_cold(*call));
+            plan.lendable.retain(|&(call, _)| !self.is_cold(*call));
             self.lender.offer(context, function, &plan.lendable);
         }
     }

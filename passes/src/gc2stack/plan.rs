@@ -2,6 +2,7 @@
 
 use super::Promoter;
 use super::frame::{Frame, Request, Slot, Tenant};
+use super::lend::Lot;
 use super::slots::has_unscanned_frame;
 use super::verdict::Reason;
 use crate::escape::{Graph, Liveness, NodeId, Offset, Origin};
@@ -9,6 +10,7 @@ use crate::ir::{Flow, Point, is_failure_path, transfer};
 use crate::rewrite::Rewrite;
 use crate::runtime::{Allocation, is_settled};
 use llvm::{Call, Function, Opcode, Value};
+use std::cell::LazyCell;
 
 /// The largest buffer for a block whose size is not known, and that for one of bytes or from a callee.
 const BUFFER: u64 = 512;
@@ -23,15 +25,25 @@ const MOST_FREES: usize = 4;
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
     Allocator(Allocation<'a>),
-    /// A function that leaves fresh blocks behind.
-    Callee(Call, Function),
+    /// A call that leaves fresh blocks or spares behind.
+    Callee(Call, Lot),
+    /// The offer of a spare to an `Appender`.
+    Spare(Call),
 }
 
 impl Source<'_> {
     pub fn call(&self) -> Call {
         match *self {
             Source::Allocator(allocation) => allocation.call,
-            Source::Callee(call, _) => call,
+            Source::Callee(call, _) | Source::Spare(call) => call,
+        }
+    }
+
+    pub fn lot(&self) -> Lot {
+        match *self {
+            Source::Allocator(_) => Lot::Blocks,
+            Source::Callee(_, lot) => lot,
+            Source::Spare(_) => Lot::Spare,
         }
     }
 }
@@ -64,7 +76,7 @@ pub struct Plan<'a> {
     pub slots: Vec<Slot>,
     pub kept: Vec<(Call, Reason)>,
     /// The calls whose blocks only the caller can reach afterwards.
-    pub lendable: Vec<Call>,
+    pub lendable: Vec<(Call, Lot)>,
     /// The callees that the placements rely on.
     pub relies_on: Vec<Function>,
 }
@@ -100,30 +112,57 @@ impl<'a> Promoter<'a> {
         allocation.largest_size(self.context.module).min(usual.max(allocation.unit))
     }
 
+    /// A callee that makes a block only if a field is empty never does so when this function has filled it.
+    fn is_superseded(&self, graph: &Graph, holders: &[Vec<NodeId>], call: Call, made: NodeId) -> bool {
+        let is_spare = matches!(graph.node(made).origin, Origin::Spare(_));
+        let parts = if is_spare { &[made][..] } else { &holders[made as usize] };
+        let is_part = |node: NodeId| parts.contains(&node);
+        let cells =
+            parts.iter().flat_map(|&part| &holders[part as usize]).flat_map(|&holder| &graph.node(holder).cells);
+        let mut rivals = cells
+            .filter(|(span, held)| span.offset.exact().is_some() && held.nodes().any(is_part))
+            .flat_map(|cell| cell.1.nodes());
+        let comes_first = |rival: NodeId| match graph.node(rival).origin {
+            Origin::Site(site) if !is_spare => self.context.analyses.dominates(*site, *call),
+            Origin::Spare(site) if is_spare => {
+                self.context.runtime.offers_spare(site) && self.context.analyses.dominates(*site, *call)
+            }
+            _ => false,
+        };
+        !graph.nodes_of(*call).any(is_part) && rivals.any(comes_first)
+    }
+
     pub fn plan(&self, graph: &Graph) -> Plan<'a> {
         let mut plan = Plan::default();
-        let mut confined = Vec::new();
+        let (mut confined, holders) = (Vec::new(), LazyCell::new(|| graph.holders()));
         for &(call, id) in graph
             .made
             .iter()
             .filter(|(call, _)| !is_settled(*call) && !crate::simplify::will_decide(self.context, *call))
         {
             let node = graph.node(id);
+            let lot = if matches!(node.origin, Origin::Spare(_)) { Lot::Spare } else { Lot::Blocks };
             let source = match (self.context.runtime.allocation(call), call.callee()) {
                 (Some(Ok(allocation)), _) if allocation.fixed_size() == Some(0) => Err(Reason::Empty),
                 (Some(allocation), _) => allocation.map(Source::Allocator).map_err(Reason::Obstacle),
-                (None, Some(callee)) if self.lender.may_lend(callee) => Ok(Source::Callee(call, callee)),
+                (None, _) if self.context.runtime.offers_spare(call) => Ok(Source::Spare(call)),
+                (None, Some(callee)) if self.lender.may_lend(callee, lot) => Ok(Source::Callee(call, lot)),
                 (None, _) => Err(Reason::CostlyCopy),
             };
             let reason = match source {
                 Err(reason @ (Reason::Obstacle(_) | Reason::Empty)) => reason,
                 _ if node.escape.is_some() => Reason::Escapes(self.trail(|| graph.explain_escape(id))),
                 _ if !node.is_confined() => {
-                    plan.lendable.extend(source.is_ok().then_some(call));
+                    let is_idle = || {
+                        matches!(source, Ok(Source::Callee(_, Lot::Spare)))
+                            && self.is_superseded(graph, &holders, call, id)
+                    };
+                    plan.lendable.extend((source.is_ok() && !is_idle()).then_some((call, lot)));
                     let explain =
                         || if node.returned.is_some() { graph.explain_return(id) } else { graph.explain_sharing(id) };
                     Reason::Outlives(self.trail(explain))
                 }
+                Ok(Source::Callee(..)) if self.is_superseded(graph, &holders, call, id) => Reason::Cold,
                 Ok(source) => {
                     confined.push((source, id));
                     continue;
@@ -198,8 +237,9 @@ impl<'a> Planner<'a, '_> {
                     exact.unwrap_or(promoter.buffer_for(&allocation)),
                 )
             }
-            Source::Callee(_, callee) => {
-                let (exact, total) = promoter.lender.demand(callee);
+            Source::Spare(_) | Source::Callee(_, Lot::Spare) => (false, None, BUFFER),
+            Source::Callee(call, Lot::Blocks) => {
+                let (exact, total) = promoter.lender.demand(call);
                 (false, exact, exact.or(total).unwrap_or(SMALL_BUFFER))
             }
         };
@@ -236,32 +276,11 @@ impl<'a> Planner<'a, '_> {
         (Shape::Arena, rounds.find(|&start| !self.liveness.survives(node, gap(start))).unwrap_or_else(entry))
     }
 
-    /// A callee that makes a block only if a field is empty never does so when this function has filled it.
-    fn is_superseded(&self, candidate: Candidate) -> bool {
-        let (call, parts) = (candidate.source.call(), self.liveness.holders(candidate.node));
-        let is_part = |node: NodeId| parts.contains(&node);
-        let cells = parts
-            .iter()
-            .flat_map(|&part| self.liveness.holders(part))
-            .flat_map(|&holder| &self.graph.node(holder).cells);
-        let mut rivals = cells
-            .filter(|(span, held)| span.offset.exact().is_some() && held.nodes().any(is_part))
-            .flat_map(|cell| cell.1.nodes());
-        let comes_first = |site: Call| self.promoter.context.analyses.dominates(*site, *call);
-        !self.graph.nodes_of(*call).any(is_part)
-            && rivals.any(|rival| matches!(self.graph.node(rival).origin, Origin::Site(site) if comes_first(site)))
-    }
-
     fn place(&mut self, candidate: Candidate<'a>, rivals: u64) -> Result<(), Reason> {
         let (promoter, source) = (self.promoter, candidate.source);
         let (context, call) = (promoter.context, source.call());
-        if let Source::Callee(_, callee) = source {
-            if !promoter.lender.can_own(callee) {
-                return Err(Reason::CostlyCopy);
-            }
-            if self.is_superseded(candidate) {
-                return Err(Reason::Cold);
-            }
+        if matches!(source, Source::Callee(_, lot) if !promoter.lender.can_own(call, lot)) {
+            return Err(Reason::CostlyCopy);
         }
         let is_pointer_free = matches!(source, Source::Allocator(allocation) if allocation.holds_no_pointers);
         if !is_pointer_free && !candidate.in_registers && has_unscanned_frame(self.graph.function) {
@@ -273,6 +292,7 @@ impl<'a> Planner<'a, '_> {
         let (shape, start) = self.shape(candidate);
         let how = match (source, shape) {
             (Source::Callee(..), _) => Rewrite::Returned,
+            (Source::Spare(_), _) => Rewrite::AppenderBuffer,
             (_, Shape::Arena) => Rewrite::Arena,
             (_, Shape::Alternate(_)) => Rewrite::Alternate,
             (Source::Allocator(allocation), _) if allocation.is_unconditional() => Rewrite::Fixed,
@@ -333,7 +353,7 @@ impl<'a> Planner<'a, '_> {
         }
         let unit = match candidate.source {
             Source::Allocator(allocation) => candidate.exact.unwrap_or(allocation.unit),
-            Source::Callee(..) => candidate.exact.unwrap_or(0),
+            Source::Callee(..) | Source::Spare(_) => candidate.exact.unwrap_or(0),
         };
         if unit > self.promoter.context.options.frame_budget {
             return Err(Reason::TooLarge { bytes: unit });
@@ -348,6 +368,7 @@ impl<'a> Planner<'a, '_> {
                 return Ok(Request::Halves(2 * least..=2 * wanted.min(SMALL_BUFFER.max(least))));
             }
             (Shape::Arena, Source::Allocator(_)) => grain + 2 * least..=BUFFER,
+            (Shape::Arena, source) if source.lot() == Lot::Spare => grain + least..=BUFFER,
             (Shape::Arena, _) if serves_many_calls => {
                 grain + least..=(grain + 4 * wanted).min(SMALL_BUFFER.max(wanted))
             }

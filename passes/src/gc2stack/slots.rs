@@ -5,12 +5,14 @@
 //! `stackrestore` cannot end it. No call in its function stays a tail call.
 
 use super::budget::SLOT_TAG;
+use super::lend::{Form, Lot};
 use super::plan::{Placement, Plan, Shape, Source};
 use super::{Promoter, free};
 use crate::context::Cleanup;
-use crate::ir::Detour;
-use crate::runtime::{Allocation, settle};
-use llvm::{Builder, Compare, Function, Place, Value};
+use crate::ir::{Arena, Detour};
+use crate::runtime::{Allocation, settle, spare};
+use llvm::{Builder, Call, Compare, Function, Place, Value};
+use rustc_hash::FxHashMap;
 
 /// What `check` fills dead memory with. As a pointer it is invalid, and as a length absurd.
 pub const POISON: u8 = 0xDB;
@@ -43,22 +45,14 @@ pub fn place_if_fitting(
     Some(detour)
 }
 
-/// An arena starts with two pointers: to its free part, and to its end.
-fn open_arena(build: &Builder, arena: Value, bytes: u64, alignment: u64) {
-    build.store(build.field(arena, alignment), arena);
-    build.store(build.field(arena, bytes), build.field(arena, build.module.pointer_bytes()));
-}
-
-pub fn place_in_arena(allocation: &Allocation, arena: Value, alignment: u64) {
+pub fn place_in_arena(allocation: &Allocation, arena: Arena, alignment: u64) {
     let detour = Detour::around(allocation.call);
-    let (pointer, word) = (detour.module.pointer(), detour.module.pointer_bytes());
-    let (free, end) = (detour.load(pointer, arena), detour.load(pointer, detour.field(arena, word)));
     let size =
         detour.and(detour.add(allocation.size(&detour), detour.word(alignment - 1)), detour.word(!(alignment - 1)));
-    let has_room = detour.compare(size, Compare::AtMost, detour.distance(free, end));
+    let (block, has_room) = arena.next(&detour, size);
     detour.require(detour.and(allocation.test_fits(&detour, LARGEST_FROM_ARENA), has_room));
-    detour.store(detour.offset(free, size), arena);
-    detour.answer(Some(allocation.initialize(&detour, free)));
+    arena.take(&detour, block, size);
+    detour.answer(Some(allocation.initialize(&detour, block)));
     settle(allocation.call);
 }
 
@@ -86,9 +80,11 @@ impl Promoter<'_> {
         slot
     }
 
-    pub fn apply(&mut self, function: Function, plan: &Plan) {
+    /// Returns the calls that it replaced, with those that now stand for them.
+    pub fn apply(&mut self, function: Function, plan: &Plan) -> FxHashMap<Call, Call> {
+        let mut replaced = FxHashMap::default();
         if plan.placements.is_empty() {
-            return;
+            return replaced;
         }
         let (context, entry) = (self.context, Builder::before(function.entry().terminator()));
         let slots: Vec<_> = (plan.slots.iter())
@@ -127,7 +123,7 @@ impl Promoter<'_> {
                 build.start_lifetime(slots[number]);
             }
             if placement.shape == Shape::Arena {
-                open_arena(&build, slots[number], bytes, self.alignment);
+                Arena(slots[number]).open(&build, self.alignment, bytes);
             }
         }
         // A value that one site chooses its half by may be the result of another.
@@ -135,12 +131,22 @@ impl Promoter<'_> {
         for ((placement, record), half) in plan.placements.iter().zip(records).zip(halves) {
             let slot = placement.slot.map(|(number, bytes)| (slots[number], bytes));
             let heap_result = match (placement.source, slot, placement.shape) {
-                (Source::Callee(call, callee), Some((slot, _)), shape) => {
-                    self.lender.redirect(context, call, callee, shape == Shape::Single, slot);
+                (Source::Callee(call, lot), Some((slot, _)), shape) => {
+                    let form = match (lot, shape) {
+                        (Lot::Spare, _) => Form::Spare,
+                        (Lot::Blocks, Shape::Single) => Form::Slot,
+                        (Lot::Blocks, _) => Form::Arena,
+                    };
+                    let current = replaced.entry(call).or_insert(call);
+                    *current = self.lender.redirect(context, *current, form, slot);
+                    None
+                }
+                (Source::Spare(offer), Some((slot, _)), _) => {
+                    spare::attach(offer, slot);
                     None
                 }
                 (Source::Allocator(allocation), Some((slot, _)), Shape::Arena) => {
-                    place_in_arena(&allocation, slot, self.alignment);
+                    place_in_arena(&allocation, Arena(slot), self.alignment);
                     None
                 }
                 (Source::Allocator(allocation), Some((slot, bytes)), _) => {
@@ -151,7 +157,7 @@ impl Promoter<'_> {
                     settle(allocation.call);
                     Some((allocation, allocation.call.continuation()))
                 }
-                (Source::Callee(..), None, _) => None,
+                (Source::Callee(..) | Source::Spare(_), None, _) => None,
             };
             if let Some((record, (allocation, after))) = record.zip(heap_result) {
                 record.remember(&allocation, after);
@@ -171,6 +177,7 @@ impl Promoter<'_> {
                 Cleanup::None
             },
         );
+        replaced
     }
 }
 

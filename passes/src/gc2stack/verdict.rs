@@ -27,6 +27,7 @@ pub enum Reason {
     /// The hook does more than make a block and return it, or we cannot see that it does not.
     OpaqueHook,
     HookElsewhere,
+    AppenderBuffer,
     CostlyCopy,
     NotOwnArray,
     SharedArray,
@@ -96,6 +97,9 @@ fn promotion_text(how: Rewrite, bytes: u64) -> String {
             format!("promoted to {bytes} bytes of stack, and moved to the heap only where it escapes")
         }
         Rewrite::AppendBuffer => format!("promoted: grows in {bytes} bytes of stack until it is full or escapes"),
+        Rewrite::AppenderBuffer => {
+            format!("promoted: the Appender's buffer grows in {bytes} bytes of stack until they are full")
+        }
         Rewrite::EarlyFree => "too large for the stack, but freed after its last use".into(),
         _ => format!("promoted to the stack ({bytes} bytes)"),
     }
@@ -134,6 +138,10 @@ impl Reason {
             Reason::HookElsewhere => {
                 ("hook-elsewhere", "another object has the code of its hook; --linkonce-templates puts it in this one")
             }
+            Reason::AppenderBuffer => (
+                "appender-growth",
+                "an Appender's buffer comes from here unless it was promoted where the Appender is made",
+            ),
             Reason::CostlyCopy => {
                 ("costly-copy", "the code that makes it is too large to copy, or needs the collector")
             }
@@ -151,6 +159,7 @@ fn describe_hop(context: &Context, hop: &Hop, parts: &mut Parts) {
     let (text, names_symbol) = match (hop.action, hook) {
         (Action::Passed, Some(Hook::Primitive(Primitive::Grow(_)))) => ("appended to", false),
         (Action::Passed, Some(Hook::Primitive(Primitive::Resize))) => ("resized", false),
+        (Action::Passed, Some(Hook::Primitive(Primitive::Spare(_)))) => ("held by an Appender as its buffer", false),
         (Action::Passed, Some(Hook::Template(Template::Insert))) => ("put in an associative array", false),
         (Action::Passed, _) => ("passed to ", true),
         (Action::StoredInGlobal, _) => ("stored in the global ", true),

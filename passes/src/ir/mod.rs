@@ -1,9 +1,11 @@
 //! Tools on plain IR, with no knowledge of any runtime.
 
+mod arena;
 mod detour;
 mod flow;
 mod memory;
 
+pub use arena::Arena;
 pub use detour::{Detour, only_if, repeat};
 pub use flow::{Flow, LiveRange, Point, reverse_post_order};
 pub use memory::{Transfer, is_lifetime_marker, transfer};

@@ -1,6 +1,7 @@
 //! Before LLVM's inliner: recognises the template hooks while they are still calls, and keeps them recognisable.
 //! `release` undoes what only served that.
 
+mod appenders;
 mod appends;
 mod casts;
 mod characters;
@@ -54,13 +55,8 @@ fn primitive(
     hook: Function,
     body: impl FnOnce(&Builder, &[Value]),
 ) -> Option<Function> {
-    let word = match kind {
-        Primitive::Grow(_) => "grow",
-        Primitive::Resize => "resize",
-        Primitive::Derives => "derives",
-    };
-    let function =
-        context.module.declare(&format!("drtopt.v1.{word}.{}", hook.name()), kind.signature(context.module))?;
+    let name = format!("drtopt.v1.{}.{}", kind.name(), hook.name());
+    let function = context.module.declare(&name, kind.signature(context.module))?;
     if function.is_declaration() {
         body(&Builder::for_body(function), &function.parameters().collect::<Vec<_>>());
         // Not internal: ThinLTO would refuse to import its callers.
@@ -85,6 +81,7 @@ pub fn run(context: &Context, at_link: bool) {
     if context.runtime.is_absent() {
         return;
     }
+    appenders::lower(context);
     appends::lower(context);
     concat::merge_copies(context);
     concat::copy_appended_operands(context);
@@ -149,6 +146,7 @@ pub fn release(context: &Context) {
     if context.stage == Stage::BeforeLink {
         ask_for_summaries(context);
     } else {
+        appenders::release(context);
         let primitives = context.runtime.functions(|hook| matches!(hook, Hook::Primitive(_)));
         primitives.iter().for_each(|&primitive| Primitive::unmark(primitive));
         released.extend(primitives);

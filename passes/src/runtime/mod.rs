@@ -4,6 +4,7 @@ mod allocation;
 pub mod arrays;
 pub mod description;
 pub mod mangle;
+pub mod spare;
 pub mod templates;
 pub mod typeinfo;
 
@@ -13,6 +14,7 @@ pub use templates::{Plain, Template};
 use description::{Allocator, Description};
 use llvm::{Call, Function, Location, Module, Type, Value};
 use rustc_hash::FxHashMap;
+use spare::Spare;
 use std::cell::RefCell;
 
 /// Attributes of a block in druntime.
@@ -65,6 +67,7 @@ pub enum Primitive {
     Resize,
     /// `i1 (ClassInfo, ClassInfo)`: whether the first class is the second or derives from it.
     Derives,
+    Spare(Spare),
 }
 
 impl Primitive {
@@ -72,15 +75,26 @@ impl Primitive {
         let (pointer, word) = (module.pointer(), module.word());
         match self {
             Primitive::Derives => Type::function(module.integer(1), &[pointer; 2], false),
+            Primitive::Spare(kind) => kind.signature(module),
             _ => Type::function(pointer, &[word, pointer, word], false),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Primitive::Grow(_) => "grow",
+            Primitive::Resize => "resize",
+            Primitive::Derives => "derives",
+            Primitive::Spare(Spare::Offer) => "spare-offer",
+            Primitive::Spare(Spare::Allocate) => "spare-allocate",
+            Primitive::Spare(Spare::Extend) => "spare-extend",
         }
     }
 
     pub fn mark(self, function: Function) {
         let note = match self {
             Primitive::Grow(Plain { size, scanned }) => format!("1 grow {size} {scanned}"),
-            Primitive::Resize => "1 resize".into(),
-            Primitive::Derives => "1 derives".into(),
+            _ => format!("1 {}", self.name()),
         };
         function.set_note(PRIMITIVE, &note);
     }
@@ -95,8 +109,10 @@ impl Primitive {
                 size: size.parse().ok().filter(|&size| size > 0)?,
                 scanned: scanned.parse().ok()?,
             }),
-            ["1", "resize"] => Primitive::Resize,
-            ["1", "derives"] => Primitive::Derives,
+            ["1", name] => {
+                let spares = [Spare::Offer, Spare::Allocate, Spare::Extend].map(Primitive::Spare);
+                [Primitive::Resize, Primitive::Derives].into_iter().chain(spares).find(|it| it.name() == name)?
+            }
             _ => return None,
         };
         (function.signature() == primitive.signature(function.module())).then_some(primitive)
@@ -211,6 +227,7 @@ impl<'a> Runtime<'a> {
         use Template::*;
         match call.callee().and_then(|callee| self.hook_of(callee)) {
             Some(Hook::Allocator(..) | Hook::Primitive(Primitive::Grow(_) | Primitive::Resize)) => true,
+            Some(Hook::Primitive(Primitive::Spare(kind))) => kind != Spare::Extend,
             Some(Hook::Template(template)) => matches!(
                 template,
                 Extend

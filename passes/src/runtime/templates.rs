@@ -117,7 +117,20 @@ fn row(name: &str) -> Option<(&'static str, Template)> {
 
 /// A copy that takes its caller's memory is no longer the hook.
 fn is_original(function: Function) -> bool {
-    !function.name().contains(".slot") && !function.name().contains(".arena")
+    ![".slot", ".arena", ".spare"].iter().any(|suffix| function.name().contains(suffix))
+}
+
+/// Whether the function belongs to Phobos's `Appender`.
+pub fn is_appender_method(function: Function) -> bool {
+    function.name().starts_with("_D3std5array__T8Appender")
+}
+
+/// Whether the function is `Appender.ensureAddable`, or a copy of it.
+pub fn is_room_maker(function: Function) -> bool {
+    is_appender_method(function)
+        && function.name().contains("13ensureAddableMF")
+        && function.parameters().len() >= 2
+        && function.signature().result() == function.module().void()
 }
 
 /// Which hook the function is, if its name and its signature agree on one.

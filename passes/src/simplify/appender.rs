@@ -9,25 +9,19 @@ use crate::context::{Cleanup, Context, is_malleable, is_ordinary};
 use crate::escape::has_visible_body;
 use crate::ir::{can_copy, instruction_count};
 use crate::rewrite::Rewrite;
-use crate::runtime::{is_settled, settle};
-use llvm::{Builder, Function, Opcode, Place, TypeKind, Value};
+use crate::runtime::{is_settled, settle, templates};
+use llvm::{Builder, Function, Opcode, Place, Value};
 
 /// In instructions.
 const LARGEST_TEST: usize = 20;
 
 fn is_room_maker(function: Function) -> bool {
-    let name = function.name();
-    name.starts_with("_D3std5array__T8Appender")
-        && name.contains("13ensureAddableMF")
-        && function.signature().result().kind() == TypeKind::Void
-        && has_visible_body(function)
-        && is_ordinary(function)
-        && can_copy(function)
+    templates::is_room_maker(function) && has_visible_body(function) && is_ordinary(function) && can_copy(function)
 }
 
 /// `put` itself is what the loops of other functions call.
 fn is_hot(context: &Context, call: llvm::Call) -> bool {
-    call.block().function().name().starts_with("_D3std5array__T8Appender")
+    templates::is_appender_method(call.block().function())
         || context.analyses.loops_around(call.block()).next().is_some()
 }
 

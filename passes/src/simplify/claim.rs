@@ -8,6 +8,7 @@
 use crate::context::Context;
 use crate::ir::{Detour, only_if, transfer};
 use crate::runtime::arrays::{ArrayCalls, Growth};
+use crate::runtime::spare::Spare;
 use crate::runtime::{Hook, Primitive, Template, is_runtime_code, is_settled};
 use crate::survey::Finding;
 use llvm::{Builder, Call, Compare, Place, Value};
@@ -24,7 +25,9 @@ pub fn judge(context: &Context, at: Value) -> Finding {
     let Some(call) = at.as_call() else { return Finding::fine_if(!at.is_atomic()) };
     let Some(callee) = call.callee() else { return Finding::Bad };
     match context.runtime.hook(call) {
-        Some(Hook::Allocator(..) | Hook::Read | Hook::Primitive(Primitive::Derives)) => Finding::Fine,
+        Some(
+            Hook::Allocator(..) | Hook::Read | Hook::Primitive(Primitive::Derives | Primitive::Spare(Spare::Offer)),
+        ) => Finding::Fine,
         Some(Hook::Template(Template::OutOfMemory | Template::SameClass)) => Finding::Fine,
         // The runtime's own checks do not fail.
         Some(Hook::Template(Template::Failure)) => Finding::fine_if(is_runtime_code(at.block().function().name())),
