@@ -74,6 +74,11 @@ uint64_t drt_frequency(Managers *AM, BasicBlock *B) {
       .getFrequency();
 }
 
+bool drt_is_c_library(Managers *AM, Function *F) {
+  LibFunc Known{};
+  return AM->Functions.getResult<TargetLibraryAnalysis>(*F).getLibFunc(*F, Known);
+}
+
 bool drt_may_modify(Managers *AM, Instruction *I, Value *Address, uint64_t Size) {
   MemoryLocation Place(Address, LocationSize::precise(Size));
   return isModSet(AM->Functions.getResult<AAManager>(*I->getFunction()).getModRefInfo(I, Place));

@@ -52,6 +52,11 @@ impl Analyses {
         unsafe { bridge::drt_frequency(self.0, block.0) as f64 }
     }
 
+    /// Whether LLVM knows the function, by its name and type, as one of the target's C library.
+    pub fn is_c_library(&self, function: Function) -> bool {
+        unsafe { bridge::drt_is_c_library(self.0, function.0.0) }
+    }
+
     pub fn may_modify(&self, instruction: Value, address: Value, bytes: u64) -> bool {
         assert!(instruction.is_instruction() && address.ty().is_pointer());
         unsafe { bridge::drt_may_modify(self.0, instruction.0, address.0, bytes) }

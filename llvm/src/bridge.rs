@@ -92,6 +92,7 @@ unsafe extern "C" {
     pub fn drt_forget(managers: Opaque, function: V);
     pub fn drt_dominates(managers: Opaque, definition: V, user: V) -> bool;
     pub fn drt_block_dominates(managers: Opaque, first: B, second: B) -> bool;
+    pub fn drt_is_c_library(managers: Opaque, function: V) -> bool;
     pub fn drt_frequency(managers: Opaque, block: B) -> u64;
     pub fn drt_may_modify(managers: Opaque, instruction: V, address: V, size: u64) -> bool;
     pub fn drt_loop_of(managers: Opaque, block: B) -> Opaque;

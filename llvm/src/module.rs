@@ -44,6 +44,11 @@ impl Module {
         std::iter::successors(first, |at| Value::checked(unsafe { LLVMGetNextGlobal(at.0) }))
     }
 
+    pub fn aliases(self) -> impl Iterator<Item = Value> {
+        let first = Value::checked(unsafe { LLVMGetFirstGlobalAlias(self.0) });
+        std::iter::successors(first, |at| Value::checked(unsafe { LLVMGetNextGlobalAlias(at.0) }))
+    }
+
     pub fn function(self, name: &str) -> Option<Function> {
         Value::checked(unsafe { LLVMGetNamedFunction(self.0, terminated(name).as_ptr()) }).map(Function)
     }

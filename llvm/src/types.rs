@@ -32,6 +32,14 @@ impl Type {
         }
     }
 
+    /// The name of a struct that has one.
+    pub fn name(self) -> Option<String> {
+        let name = (self.kind() == TypeKind::Struct)
+            .then(|| unsafe { LLVMGetStructName(self.0) })
+            .filter(|name| !name.is_null())?;
+        Some(unsafe { std::ffi::CStr::from_ptr(name) }.to_string_lossy().into_owned())
+    }
+
     pub fn is_pointer(self) -> bool {
         self.kind() == TypeKind::Pointer
     }

@@ -276,6 +276,12 @@ impl Value {
         Type(unsafe { LLVMGetAllocatedType(self.0) })
     }
 
+    /// The type that a `getelementptr` steps through.
+    pub fn indexed_type(self) -> Type {
+        assert_eq!(self.opcode(), Opcode::GetElementPtr);
+        Type(unsafe { LLVMGetGEPSourceElementType(self.0) })
+    }
+
     /// Whether this is a stack variable that mem2reg would remove.
     pub fn is_promotable(self) -> bool {
         self.opcode() == Opcode::Alloca && unsafe { bridge::drt_is_promotable(self.0) }

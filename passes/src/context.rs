@@ -3,11 +3,12 @@
 use crate::ledger::Ledger;
 use crate::options::Options;
 use crate::rewrite::Rewrite;
+use crate::runtime::outside::World;
 use crate::runtime::{Runtime, is_runtime_code, source_location};
 use crate::{Settings, Stage};
 use indexmap::IndexMap;
 use llvm::{Analyses, Builder, Function, Module, Opcode, Place, Remark, Type, Value};
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 /// How much of LLVM's clean-up a changed function needs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,6 +44,7 @@ pub struct Context<'a> {
     untidy: RefCell<IndexMap<Function, Cleanup>>,
     helpers: RefCell<IndexMap<String, Function>>,
     changed: Cell<bool>,
+    world: OnceCell<World>,
 }
 
 /// Whether a function's body may be read and changed at all.
@@ -87,7 +89,14 @@ impl<'a> Context<'a> {
             untidy: RefCell::default(),
             helpers: RefCell::default(),
             changed: Cell::new(false),
+            world: OnceCell::new(),
         }
+    }
+
+    pub fn world(&self) -> World {
+        let find =
+            || if self.allows(Rewrite::Devirtualize) { World::of(self.module, self.analyses) } else { World::Unlinked };
+        *self.world.get_or_init(find)
     }
 
     pub fn allows(&self, rewrite: Rewrite) -> bool {

@@ -113,6 +113,8 @@ impl Lowering<'_> {
             arguments,
             results: None,
             depth: 0,
+            closed: None,
+            defers: true,
         })));
         self.unknown_result();
     }
@@ -237,13 +239,16 @@ impl Lowering<'_> {
         } else {
             let (target, arguments, results) =
                 (self.var(call.target()), self.argument_vars(call), self.results(call, true));
-            let signature = call.signature();
+            let (signature, closed) = (call.signature(), self.analysis.hierarchy.targets(call));
+            let defers = closed.as_ref().is_none_or(|targets| self.analysis.should_defer(targets));
             self.step(Op::Indirect(Rc::new(Indirect {
                 target,
                 signature,
                 arguments,
                 results: Some(results),
                 depth: 0,
+                closed,
+                defers,
             })));
         }
     }

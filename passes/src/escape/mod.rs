@@ -29,6 +29,8 @@ pub use steps::{Op, leaf_at, leaves};
 pub use summary::{Summary, Treatment};
 
 use crate::context::{Context, is_open};
+use crate::runtime::classes::Hierarchy;
+use crate::runtime::outside::World;
 use crate::runtime::{Hook, Primitive, Runtime, Template};
 use graph::Cause;
 use llvm::{Call, Function, Linkage, Place, TypeKind, Value};
@@ -55,6 +57,9 @@ pub struct Analysis<'a> {
     explains: bool,
     trusts_nocapture: bool,
     summaries: FxHashMap<Function, Summary>,
+    pub hierarchy: Hierarchy,
+    /// The members of the group at hand.
+    group: FxHashSet<Function>,
     /// How often the function at hand has been tried.
     tries: u32,
     readdressed: std::cell::RefCell<FxHashSet<Function>>,
@@ -102,6 +107,12 @@ impl<'a> Analysis<'a> {
             explains,
             trusts_nocapture: runtime.ignores_foreign_free(),
             summaries: FxHashMap::default(),
+            hierarchy: if context.world() == World::Closed {
+                Hierarchy::of(context.module)
+            } else {
+                Hierarchy::default()
+            },
+            group: FxHashSet::default(),
             tries: 0,
             readdressed: Default::default(),
         }
@@ -109,6 +120,16 @@ impl<'a> Analysis<'a> {
 
     pub fn summary(&self, function: Function) -> Option<&Summary> {
         self.summaries.get(&function)
+    }
+
+    /// A caller may know that its receiver is not of the class that keeps an argument. A recursion would defer without end.
+    fn should_defer(&self, targets: &[Function]) -> bool {
+        let may_keep = |&target: &Function| {
+            let all = target.parameters().flat_map(|parameter| leaves(target.module(), parameter.ty()));
+            let mut pointers = all.zip(0..).filter(|(leaf, _)| leaf.is_pointer);
+            self.summary(target).is_none_or(|summary| pointers.any(|(_, leaf)| summary.lets_escape(leaf)))
+        };
+        !targets.iter().any(|target| self.group.contains(target)) && targets.iter().any(may_keep)
     }
 
     /// Whether `pin` may give the function a new address, which is then noted: no program could compare it with the
@@ -233,6 +254,7 @@ impl<'a> Analysis<'a> {
     /// Summarises a group, and returns the graph of each member that the work budget allows.
     pub fn summarize(&mut self, group: &Group) -> Vec<Option<Graph>> {
         let members = &group.members;
+        self.group = members.iter().copied().collect();
         let mut graphs: Vec<Option<Graph>> = members.iter().map(|_| None).collect();
         self.summaries.extend(
             members.iter().filter(|&&member| can_rely_on(member)).map(|&member| (member, Summary::empty(member))),

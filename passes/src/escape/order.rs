@@ -2,6 +2,7 @@
 
 use super::{function_behind, may_lead_to_function};
 use crate::ir::components;
+use crate::runtime::classes::Hierarchy;
 use indexmap::IndexSet;
 use llvm::{Function, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -14,10 +15,12 @@ pub struct Group {
 }
 
 /// What a function or a constant refers to: functions, and constants such as vtables that lead to them.
-fn references(global: Value, found: &mut impl FnMut(Value)) {
+fn references(hierarchy: &Hierarchy, global: Value, found: &mut impl FnMut(Value)) {
     let mut pending: Vec<Value> = match global.as_function() {
         Some(function) => {
-            function.instructions().flat_map(Value::operands).filter(|operand| operand.is_constant()).collect()
+            let named = function.instructions().flat_map(Value::operands).filter(|operand| operand.is_constant());
+            let virtual_targets = function.calls().filter_map(|call| hierarchy.targets(call));
+            named.chain(virtual_targets.flat_map(|all| all.to_vec()).map(|target| *target)).collect()
         }
         None => global.initializer().into_iter().collect(),
     };
@@ -32,12 +35,16 @@ fn references(global: Value, found: &mut impl FnMut(Value)) {
 }
 
 /// The groups of the functions that `roots` lead to through those that are `visible`, callees first.
-pub fn bottom_up(roots: impl Iterator<Item = Function>, visible: impl Fn(Function) -> bool) -> Vec<Group> {
+pub fn bottom_up(
+    hierarchy: &Hierarchy,
+    roots: impl Iterator<Item = Function>,
+    visible: impl Fn(Function) -> bool,
+) -> Vec<Group> {
     let mut globals: IndexSet<Value, FxBuildHasher> = roots.map(|root| *root).collect();
     let mut referred: Vec<Vec<usize>> = Vec::new();
     while let Some(&global) = globals.get_index(referred.len()) {
         let mut targets = Vec::new();
-        references(global, &mut |target| {
+        references(hierarchy, global, &mut |target| {
             if globals.contains(&target) || target.as_function().is_none_or(&visible) {
                 targets.push(globals.insert_full(target).0);
             }

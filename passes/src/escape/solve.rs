@@ -255,10 +255,12 @@ impl<'a> Solver<'a> {
         let cause = Cause::Step(step);
         for &(target, offset) in self.graph.targets(call.target).clone().iter() {
             let node = self.graph.node(target);
-            if node.is_callers() && node.escape.is_none() {
+            if node.is_callers() && node.escape.is_none() && call.defers {
                 // The caller knows the target, and will find out what it does.
                 call.arguments.iter().for_each(|&argument| self.mark_all(argument, cause, |node| &mut node.shared));
-            } else if offset == Offset::ZERO && self.follow(call, step, target) {
+            } else if (offset == Offset::ZERO && self.follow(call, step, target))
+                || self.follow_closed(call, step, target)
+            {
                 continue;
             } else {
                 call.arguments.iter().for_each(|&argument| self.escape_all(argument, cause));
@@ -269,6 +271,17 @@ impl<'a> Solver<'a> {
                     .for_each(|var| self.include(var, &Targets::of(OUTSIDE), Offset::ZERO));
             }
         }
+    }
+
+    /// Follows each function that an unknown target can be.
+    fn follow_closed(&mut self, call: &Indirect, step: usize, unknown: NodeId) -> bool {
+        let is_unknown = !matches!(self.graph.node(unknown).origin, Origin::Constant(_));
+        call.closed.as_ref().filter(|_| is_unknown).is_some_and(|targets| {
+            targets.iter().all(|&target| {
+                let target = self.graph.constant_node(*target);
+                self.follow(call, step, target)
+            })
+        })
     }
 
     /// Adds the steps of a known target, if its body is the one that will run.

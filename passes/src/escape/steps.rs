@@ -2,7 +2,7 @@
 
 use super::explain::Trail;
 use super::places::{Offset, Span};
-use llvm::{Module, Type, TypeKind, Value};
+use llvm::{Function, Module, Type, TypeKind, Value};
 use smallvec::SmallVec;
 use std::rc::Rc;
 
@@ -67,6 +67,10 @@ pub struct Indirect {
     pub results: Option<Results>,
     /// The number of indirect calls that led to this one.
     pub depth: u32,
+    /// For a virtual call: all that it can reach, if that is known.
+    pub closed: Option<Rc<[Function]>>,
+    /// Whether a target that the caller supplies is left for the caller to follow.
+    pub defers: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -100,7 +104,12 @@ impl Op {
             Op::Compare { left, right } => Op::Compare { left: new(left), right: new(right) },
             Op::Indirect(ref call) => {
                 let arguments = call.arguments.iter().map(|&argument| new(argument)).collect();
-                Op::Indirect(Rc::new(Indirect { target: new(call.target), arguments, ..**call }))
+                Op::Indirect(Rc::new(Indirect {
+                    target: new(call.target),
+                    arguments,
+                    closed: call.closed.clone(),
+                    ..**call
+                }))
             }
         }
     }

@@ -72,6 +72,10 @@ impl Summary {
         if self.effects.iter().any(keeps) { Treatment::Keeps } else { Treatment::Borrows }
     }
 
+    pub fn lets_escape(&self, leaf: u32) -> bool {
+        self.effects.iter().any(|(op, _)| *op == Op::Escape { value: FIRST_FREE + leaf })
+    }
+
     /// Whether the function does nothing with a pointer but call it.
     pub fn only_calls(&self, leaf: u32) -> bool {
         let var = FIRST_FREE + leaf;
@@ -204,7 +208,9 @@ pub(super) fn summarize(graph: &Graph, explains: bool) -> Summary {
         out.effects_on(id);
     }
     for (number, step) in graph.steps.iter().enumerate() {
-        if let Op::Indirect(call) = &step.op {
+        if let Op::Indirect(call) = &step.op
+            && call.defers
+        {
             out.deferred_call(call, number);
         }
     }
@@ -340,7 +346,7 @@ impl Extraction<'_> {
             }
             let arguments = call.arguments.iter().map(|&argument| self.gather(graph.targets(argument))).collect();
             let target = self.var(self.subject(target));
-            let deferred = Indirect { target, signature: call.signature, arguments, results: None, depth: 0 };
+            let deferred = Indirect { target, arguments, results: None, depth: 0, ..call.clone() };
             self.add(Op::Indirect(Rc::new(deferred)), self.trail(|graph| graph.explain(0, Cause::Step(step))));
         }
     }

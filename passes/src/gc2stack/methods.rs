@@ -7,6 +7,7 @@ use super::Promoter;
 use crate::context::Cleanup;
 use crate::escape::{Graph, Origin, Treatment, leaves};
 use crate::rewrite::Rewrite;
+use crate::runtime::classes::is_vtable;
 use crate::runtime::{is_settled, settle};
 use indexmap::{IndexMap, IndexSet};
 use llvm::{Call, Function, Module, Opcode, Type, Value};
@@ -19,7 +20,7 @@ pub struct Methods(IndexMap<(i64, Type), IndexSet<Function>>);
 impl Methods {
     pub fn of(module: Module) -> Methods {
         let mut methods: IndexMap<_, IndexSet<_>> = IndexMap::new();
-        for vtable in module.variables().filter(|it| it.name().ends_with("6__vtblZ")).filter_map(Value::initializer) {
+        for vtable in module.variables().filter(|&it| is_vtable(it)).filter_map(Value::initializer) {
             for index in 0..vtable.ty().member_count() as u32 {
                 if let Some(method) = vtable.member(index).and_then(Value::as_function) {
                     let offset = i64::from(index) * module.pointer_bytes() as i64;

@@ -46,18 +46,9 @@ struct Promoter<'a> {
     relied_on: IndexSet<Function>,
 }
 
-fn groups(context: &Context, methods: &Methods) -> Vec<Group> {
-    // Methods come first, so that a call that may reach them finds their summaries.
-    let mut groups = bottom_up(methods.all().filter(|&method| has_visible_body(method)), has_visible_body);
-    let done: FxHashSet<_> = groups.iter().flat_map(|group| &group.members).copied().collect();
-    let rest = context.module.functions().filter(|&function| is_open(function) && !done.contains(&function));
-    groups.extend(bottom_up(rest, |function| has_visible_body(function) && !done.contains(&function)));
-    groups
-}
-
 pub fn run(context: &Context) {
     let mut promoter = Promoter::new(context, context.module.wants_remarks(GC2STACK));
-    let groups = groups(context, &promoter.methods);
+    let groups = promoter.groups();
     groups.iter().for_each(|group| promoter.promote_group(group));
     let functions = || groups.iter().flat_map(|group| &group.members).copied();
     functions().for_each(|function| promoter.specialize(function));
@@ -76,7 +67,7 @@ pub fn run(context: &Context) {
 /// The text of `print<drt-escape>`: each function's summary, and the verdict on each of its sites.
 pub fn describe(context: &Context) -> String {
     let (mut promoter, mut text) = (Promoter::new(context, true), String::new());
-    for group in groups(context, &promoter.methods) {
+    for group in promoter.groups() {
         promoter.lender.start_group(&group);
         for (&function, graph) in group.members.iter().zip(promoter.analysis.summarize(&group)) {
             text += &format!("function {}\n", function.name());
@@ -109,6 +100,17 @@ impl<'a> Promoter<'a> {
             explains,
             relied_on: IndexSet::new(),
         }
+    }
+
+    fn groups(&self) -> Vec<Group> {
+        let (context, hierarchy) = (self.context, &self.analysis.hierarchy);
+        // Methods come first, so that a call that may reach them finds their summaries.
+        let mut groups =
+            bottom_up(hierarchy, self.methods.all().filter(|&method| has_visible_body(method)), has_visible_body);
+        let done: FxHashSet<_> = groups.iter().flat_map(|group| &group.members).copied().collect();
+        let rest = context.module.functions().filter(|&function| is_open(function) && !done.contains(&function));
+        groups.extend(bottom_up(hierarchy, rest, |function| has_visible_body(function) && !done.contains(&function)));
+        groups
     }
 
     fn trail(&self, explain: impl FnOnce() -> Trail) -> Trail {

@@ -3,6 +3,7 @@
 use crate::context::Context;
 use crate::escape::{Action, Hop, Trail};
 use crate::rewrite::{GC2STACK, Rewrite};
+use crate::runtime::outside::World;
 use crate::runtime::{Hook, Obstacle, Primitive, Template, is_runtime_code, source_location};
 use llvm::{Call, Function, Location, Remark};
 
@@ -183,6 +184,9 @@ fn describe_hop(context: &Context, hop: &Hop, parts: &mut Parts) {
             _ => None,
         };
         parts.extend(detail.map(|detail| ("Detail", detail.into(), None)));
+    }
+    if let (Action::PassedIndirectly, World::Open(symbol)) = (hop.action, context.world()) {
+        parts.push(("Detail", format!(" (classes could come from outside the link, through {})", symbol.name()), None));
     }
     parts.extend(hop.location.map(|location| ("At", format!(" at {location}"), None)));
 }

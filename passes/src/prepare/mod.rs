@@ -8,6 +8,7 @@ mod characters;
 mod concat;
 mod literals;
 mod matrices;
+mod receivers;
 mod temporary;
 
 pub use literals::is_constant_literal;
@@ -77,6 +78,9 @@ fn primitive(
 pub fn run(context: &Context, at_link: bool) {
     if at_link && recorded::receive(context.module) {
         context.module_changed();
+    }
+    if !at_link {
+        receivers::note(context);
     }
     if context.runtime.is_absent() {
         return;

@@ -2,8 +2,10 @@
 
 mod allocation;
 pub mod arrays;
+pub mod classes;
 pub mod description;
 pub mod mangle;
+pub mod outside;
 pub mod spare;
 pub mod templates;
 pub mod typeinfo;

@@ -7,6 +7,7 @@ use llvm::{Builder, Compare, Module, Type, Value};
 /// Fields of `TypeInfo_Class`, in words.
 mod class {
     pub const SIZE: u64 = 2;
+    pub const NAME: u64 = 4;
     pub const INTERFACES: u64 = 8;
     pub const BASE: u64 = 10;
     pub const FLAGS: u64 = 13;
@@ -208,6 +209,33 @@ impl Class {
             }
         }
         None
+    }
+
+    fn name(self, module: Module) -> Option<String> {
+        let (text, length) =
+            (pointer(module, self.0, class::NAME + 1)?.initializer()?, integer(module, self.0, class::NAME)?);
+        let byte = |at| Some(module.read_constant(text, at as i64, module.integer(8))?.as_integer()? as u8);
+        String::from_utf8((0..length).map(byte).collect::<Option<_>>()?).ok()
+    }
+
+    /// The types through which a vtable is used, with their names, up to one that the module only declares: a class and its
+    /// bases, or an interface and its first bases. `first` is the vtable's first entry.
+    pub fn lineage_of_vtable(module: Module, first: Value) -> Option<Vec<(Class, String)>> {
+        // An interface's vtable starts with the address of an entry, whose first word is the interface.
+        let in_entry = |entry: Value| {
+            let (list, start) = module.split_address(entry);
+            pointer(module, list, start as u64 / module.pointer_bytes())
+        };
+        let is_interface = !first.name().contains("7__ClassZ");
+        let mut class = Class(if is_interface { in_entry(first)? } else { first });
+        let mut lineage = Vec::new();
+        while class.0.initializer().is_some() && lineage.len() < 256 {
+            lineage.push((class, class.name(module)?));
+            let above = pointer(module, class.0, if is_interface { class::INTERFACES + 1 } else { class::BASE })?;
+            class = Class(if is_interface && !above.is_zero() { in_entry(above)? } else { above });
+        }
+        let is_whole = class.0.is_global_variable() || (class.0.is_zero() && !lineage.is_empty());
+        (is_whole && lineage.len() < 256).then_some(lineage)
     }
 
     /// The class that a `TypeInfo_Interface` describes, given the load of that field.

@@ -43,7 +43,7 @@ pub fn run(context: &Context) {
         return;
     }
     let (mut analysis, mut relied_on) = (Analysis::new(context, false), IndexSet::new());
-    for group in bottom_up(literals.keys().copied(), has_visible_body) {
+    for group in bottom_up(&analysis.hierarchy, literals.keys().copied(), has_visible_body) {
         analysis.summarize(&group);
     }
     let graphs: Vec<_> = literals.keys().map(|&function| analysis.graph(function, Mode::Tables)).collect();
