@@ -20,7 +20,7 @@ REWRITES = (
     "fixed", "sized", "arena", "alternate", "returned", "rare-escape", "append-buffer",
     "early-free", "devirtualize", "specialize", "unused", "null-test", "attributes",
     "slice-copy", "append-loop", "append-run", "append-reserve", "append-concat", "zeroing",
-    "lookup", "literal-table", "cast", "appender",
+    "lookup", "literal-table", "cast", "appender", "appender-buffer",
 )  # fmt: skip
 
 

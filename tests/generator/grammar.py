@@ -315,6 +315,20 @@ THEMES = {
             #a.put(#text.few);
         }
         string #b:text = #a[];""",
+        """auto #a:own = appender!(Node[]);
+        foreach (uint #i:int; 0 .. #int % 4 == 0 ? 70 : 5) {
+            #a.put(#node);
+            ...
+            digest(#a[][#int % $]);
+        }""",
+        """auto #a:own = appender!(uint[]);
+        foreach (uint #i:int; 0 .. #int % 9) {
+            #a.put(#&fixed.few);
+            uint[] #b:fixed = #a[];
+            ...
+        }
+        digest(#a[]);""",
+        "auto #a:own = (#text ~ ':').split(':');\nstring #b:text = #a[#int % $];\n...\nmix(#a.count);",
         """string #a:text;
         foreach (uint #i:int; 0 .. #int % 30) {
             #a ~= cast(dchar) (#int % 0x110000 >> #i % 17);

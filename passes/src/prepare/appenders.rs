@@ -2,7 +2,7 @@
 
 use super::primitive;
 use crate::context::{Cleanup, Context, is_ordinary};
-use crate::ir::transfer;
+use crate::ir::{Detour, transfer};
 use crate::rewrite::Rewrite;
 use crate::runtime::spare::{PADDING, Spare};
 use crate::runtime::{Hook, Primitive, Template, templates};
@@ -67,6 +67,16 @@ fn redirect_growth(context: &Context, method: Function) -> Option<()> {
     Some(())
 }
 
+/// `appender()` passes the constructor a null array, whose capacity it would ask the collector for.
+fn skip_null_capacity(context: &Context, method: Function) {
+    let asks = |call: &Call| context.runtime.template(*call) == Some(Template::Capacity);
+    for call in method.calls().filter(asks).collect::<Vec<_>>() {
+        let detour = Detour::around(call);
+        detour.when(detour.is_zero(detour.extract(call.operand(0), 1)), || detour.answer(Some(detour.word(0))));
+        detour.fall_back();
+    }
+}
+
 pub fn lower(context: &Context) {
     if !context.options.gc2stack || !context.allows(Rewrite::AppenderBuffer) || context.module.pointer_bytes() != 8 {
         return;
@@ -82,6 +92,7 @@ pub fn lower(context: &Context) {
             continue;
         };
         Builder::after(clearing).call(offer, &[*header]);
+        skip_null_capacity(context, method);
         context.changed(method, Cleanup::None);
         if templates::is_room_maker(method) {
             redirect_growth(context, method);

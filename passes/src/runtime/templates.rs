@@ -18,6 +18,7 @@ pub enum Template {
     SetLengthWorker,
     /// `.dup` and `.idup`
     Duplicate,
+    Capacity,
     /// `new T[][](a, b)`
     Matrix,
     /// `gc_qalloc`, which is `gc_malloc` with a `BlkInfo` for a result.
@@ -68,6 +69,7 @@ const NAMES: &[(&str, Template)] = &[
     ("_D4core8internal5array5utils__T12__arrayAlloc", Allocating),
     ("_D6object__T3dup", Duplicate),
     ("_D6object__T4idup", Duplicate),
+    ("_D6object__T8capacity", Capacity),
     ("_D4core8internal5newaa__T7_d_aaIn", Lookup),
     ("_D4core8internal5newaa__T9_d_aaGetY", Insert),
     ("_D4core8internal5newaa__T7_aaGetX", ChangeTable),
@@ -150,6 +152,7 @@ pub fn recognize(function: Function) -> Option<Template> {
         Append => is(pointer, &[pointer, slice]),
         Concatenate => result == slice,
         Duplicate => is(slice, &[slice]),
+        Capacity => is(word, &[slice]),
         Decode { .. } => is(module.integer(32), &[slice, module.structure(&[pointer; 2])]),
         AppendCharacter => is(slice, &[pointer, module.integer(32)]),
         Matrix => is(slice, &[slice, truth]),

@@ -6,7 +6,7 @@ import core.stdc.stdio : fflush, printf, stdout;
 import core.stdc.string : memset;
 import core.volatile : volatileLoad, volatileStore;
 import ldc.intrinsics : llvm_expect;
-public import std.array : Appender, appender;
+public import std.array : Appender, appender, split;
 
 extern (C) __gshared string[] rt_options = ["gcopt=parallel:0"];
 

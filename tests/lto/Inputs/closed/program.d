@@ -1,11 +1,17 @@
 // Passes arrays to virtual calls whose receivers it cannot know, and says which calls used the heap.
 import readers;
 import core.memory : GC;
+import std.range.interfaces : OutputRange;
 import std.stdio : writefln;
 
 __gshared Reader[] all;
 __gshared Expression[] expressions;
 __gshared Store[] stores;
+__gshared OutputRange!(long[])[] sinks;
+
+class Sink : OutputRange!(long[]) { void put(long[] values) {} }
+
+pragma(inline, false) long drain(OutputRange!(long[]) sink, long[] values) { sink.put(values); return 0; }
 
 pragma(inline, false) long call(alias use)(size_t round)
 {
@@ -31,6 +37,7 @@ void main(string[] args)
     all = [cast(Reader) new Nth!0, new Nth!1, new Nth!2, new Nth!3, new Nth!4, new Last];
     expressions = [new Sum(new Variable, new Sum(new Variable, new Variable)), new Variable, new Refusal];
     stores = [new Store, new Hoarder];
+    sinks = [new Sink, new Sink];
     const fourth = all[3];
     version (Linked)
         all[3] = makeStranger();
@@ -53,6 +60,7 @@ void main(string[] args)
     report!("recursion", (round, values) => expressions[round % 2].evaluate(values));
     report!("keeper", (round, values) => putIn(stores[round % $], values));
     report!("known class", (round, values) => putIn(new Shelf, values));
+    report!("Phobos's template", (round, values) => drain(sinks[round % $], values));
     if (all[3] !is fourth)
         writefln("stranger kept %s", all[3].read(null));
 }
