@@ -229,13 +229,19 @@ impl Class {
         let is_interface = !first.name().contains("7__ClassZ");
         let mut class = Class(if is_interface { in_entry(first)? } else { first });
         let mut lineage = Vec::new();
-        while class.0.initializer().is_some() && lineage.len() < 256 {
+        // A null in place of a type is one that was compiled without a `ClassInfo`.
+        while class.0.is_global_variable() && lineage.len() < 256 {
+            if class.0.is_declaration() || class.is_object() {
+                return Some(lineage);
+            }
             lineage.push((class, class.name(module)?));
-            let above = pointer(module, class.0, if is_interface { class::INTERFACES + 1 } else { class::BASE })?;
-            class = Class(if is_interface && !above.is_zero() { in_entry(above)? } else { above });
+            class = Class(match is_interface {
+                true if integer(module, class.0, class::INTERFACES)? == 0 => return Some(lineage),
+                true => in_entry(pointer(module, class.0, class::INTERFACES + 1)?)?,
+                false => pointer(module, class.0, class::BASE)?,
+            });
         }
-        let is_whole = class.0.is_global_variable() || (class.0.is_zero() && !lineage.is_empty());
-        (is_whole && lineage.len() < 256).then_some(lineage)
+        None
     }
 
     /// The class that a `TypeInfo_Interface` describes, given the load of that field.

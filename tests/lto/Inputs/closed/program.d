@@ -9,6 +9,11 @@ __gshared Expression[] expressions;
 __gshared Store[] stores;
 __gshared OutputRange!(long[])[] sinks;
 
+version (Anonymous) pragma(LDC_no_typeinfo) class Anonymous : Expression
+{
+    override long evaluate(const(long)[] variables) { kept = variables; return variables[$ - 1]; }
+}
+
 class Sink : OutputRange!(long[]) { void put(long[] values) {} }
 
 pragma(inline, false) long drain(OutputRange!(long[]) sink, long[] values) { sink.put(values); return 0; }
@@ -48,11 +53,6 @@ void main(string[] args)
     }
     version (Anonymous)
     {
-        static class Anonymous : Expression
-        {
-            pragma(LDC_no_typeinfo);
-            override long evaluate(const(long)[] variables) { kept = variables; return variables[$ - 1]; }
-        }
         __gshared anonymous = new Anonymous;
         expressions[1] = anonymous;
     }
