@@ -9,7 +9,8 @@ __gshared Expression[] expressions;
 __gshared Store[] stores;
 __gshared OutputRange!(long[])[] sinks;
 
-version (Anonymous) pragma(LDC_no_typeinfo) class Anonymous : Expression
+// A template, since ModuleInfo would refer to the missing ClassInfo of a plain class.
+pragma(LDC_no_typeinfo) class Anonymous() : Expression
 {
     override long evaluate(const(long)[] variables) { kept = variables; return variables[$ - 1]; }
 }
@@ -53,7 +54,7 @@ void main(string[] args)
     }
     version (Anonymous)
     {
-        __gshared anonymous = new Anonymous;
+        __gshared anonymous = new Anonymous!();
         expressions[1] = anonymous;
     }
     report!("interface", (round, values) => readWith(all[round % $], values));
