@@ -129,7 +129,16 @@ impl Targets {
     }
 
     pub fn add_all(&mut self, other: &Targets, shift: Offset) -> bool {
-        other.iter().fold(false, |grew, &(node, offset)| self.add(node, offset.plus(shift)) | grew)
+        // Both are in order, and nearly every entry is already there.
+        let (mut grew, mut next) = (false, 0);
+        for &(node, offset) in other.iter() {
+            let offset = if shift == Offset::ZERO { offset } else { offset.plus(shift) };
+            next += self.0[next..].iter().take_while(|entry| entry.0 < node).count();
+            if self.0.get(next) != Some(&(node, offset)) {
+                grew |= self.add(node, offset);
+            }
+        }
+        grew
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> + '_ {
