@@ -98,6 +98,10 @@ impl Builder {
 
     binary!(add LLVMBuildAdd, sub LLVMBuildSub, mul LLVMBuildMul, and LLVMBuildAnd, or LLVMBuildOr, shift_right LLVMBuildLShr);
 
+    pub fn freeze(&self, value: Value) -> Value {
+        Value(unsafe { LLVMBuildFreeze(self.raw, value.0, UNNAMED) })
+    }
+
     pub fn not(&self, value: Value) -> Value {
         Value(unsafe { LLVMBuildNot(self.raw, value.0, UNNAMED) })
     }

@@ -52,7 +52,7 @@ pub enum Mode {
 }
 
 pub struct Analysis<'a> {
-    runtime: &'a Runtime<'a>,
+    pub runtime: &'a Runtime<'a>,
     work_budget: u64,
     explains: bool,
     trusts_nocapture: bool,

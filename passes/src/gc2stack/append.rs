@@ -5,9 +5,10 @@
 //! a popped element was overwritten. A use that could ask for its capacity moves it to the heap first.
 
 use super::Promoter;
+use super::mover::Mover;
 use super::slots::{clear_tail_calls, has_unscanned_frame};
 use super::verdict::{Reason, Site, Verdict};
-use super::web::{Exit, Mover, Web};
+use super::web::{Exit, Web};
 use crate::context::Cleanup;
 use crate::escape::{Hop, has_visible_body};
 use crate::ir::{Detour, Flow};
@@ -132,6 +133,7 @@ impl<'a> Promoter<'a> {
         if let Some(&exit) = web.exits.first().filter(|_| !grows_again || web.exits.len() > MOST_EXITS) {
             let at = match exit {
                 Exit::Before(at) => at,
+                Exit::NewKey(call) | Exit::Inside(call, _) => *call,
                 Exit::Edge(..) => return Err(Reason::NotOwnArray),
             };
             return Err(Reason::Escapes([Hop::at(at)].into()));

@@ -80,8 +80,13 @@ impl Lender {
         self.open.contains(&callee) || self.loans.contains_key(&(callee, lot))
     }
 
+    /// Whether its body will stay as it is.
+    pub fn is_finished(&self, function: Function) -> bool {
+        !self.open.contains(&function)
+    }
+
     fn final_loan(&self, call: Call, lot: Lot) -> Option<&Loan> {
-        self.loans.get(&(call.callee().filter(|callee| !self.open.contains(callee))?, lot))
+        self.loans.get(&(call.callee().filter(|&callee| self.is_finished(callee))?, lot))
     }
 
     pub fn can_own(&self, call: Call, lot: Lot) -> bool {

@@ -5,11 +5,13 @@
 
 mod append;
 mod budget;
+mod descent;
 mod expose;
 mod frame;
 mod free;
 mod lend;
 mod methods;
+mod mover;
 mod plan;
 mod rare;
 mod slots;
@@ -28,7 +30,7 @@ use lend::{Lender, Lot};
 use llvm::{Call, Function};
 use methods::Methods;
 use plan::Plan;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use verdict::{Reason, Site, Verdict};
 
 /// One direct call may show the target of the next.
@@ -40,6 +42,8 @@ struct Promoter<'a> {
     budget: Budget<'a>,
     lender: Lender,
     methods: Methods,
+    /// The copies of callees that can move a block.
+    movers: FxHashMap<descent::Key, Function>,
     alignment: u64,
     explains: bool,
     /// The functions whose bodies some rewrite relies on.
@@ -96,6 +100,7 @@ impl<'a> Promoter<'a> {
             budget,
             lender: Lender::new(alignment),
             methods: Methods::of(context.module),
+            movers: FxHashMap::default(),
             alignment,
             explains,
             relied_on: IndexSet::new(),
@@ -237,15 +242,15 @@ impl<'a> Promoter<'a> {
         let replaced = self.apply(function, &plan);
         plan.kept.retain(|(call, _)| !replaced.contains_key(call));
         plan.lendable.iter_mut().for_each(|(call, _)| *call = *replaced.get(call).unwrap_or(call));
-        for (call, _) in
-            plan.kept.iter().filter(|(_, reason)| matches!(reason, Reason::Escapes(_) | Reason::Outlives(_)))
-        {
-            if let Some(Ok(allocation)) = context.runtime.allocation(*call)
-                && call.note(append::SPILL).is_none()
-                && let Some(bytes) = self.delay_escape(allocation)
-            {
-                plan.lendable.retain(|lendable| lendable.0 != *call);
-                verdicts.entry((*call, Lot::Blocks)).and_modify(|entry| {
+        let escaping = plan
+            .kept
+            .iter()
+            .filter(|(_, reason)| matches!(reason, Reason::Escapes(_) | Reason::Outlives(_) | Reason::OutlivesRound));
+        let allocations = escaping.filter_map(|(call, _)| context.runtime.allocation(*call)?.ok());
+        for allocation in allocations.filter(|it| it.call.note(append::SPILL).is_none()).collect::<Vec<_>>() {
+            if let Some((bytes, gone)) = self.delay_escape(allocation) {
+                plan.lendable.retain(|(call, _)| !gone.contains(call));
+                verdicts.entry((allocation.call, Lot::Blocks)).and_modify(|entry| {
                     entry.1 = Verdict::Promoted { how: Rewrite::RareEscape, bytes, also_freed: false }
                 });
             }

@@ -6,7 +6,7 @@ use super::lend::Lot;
 use super::slots::has_unscanned_frame;
 use super::verdict::Reason;
 use crate::escape::{Graph, Liveness, NodeId, Offset, Origin};
-use crate::ir::{Flow, Point, is_failure_path, transfer};
+use crate::ir::{Flow, Point, first_step, is_failure_path, transfer};
 use crate::rewrite::Rewrite;
 use crate::runtime::{Allocation, is_settled};
 use llvm::{Call, Function, Opcode, Value};
@@ -271,8 +271,7 @@ impl<'a> Planner<'a, '_> {
         }
         let mut rounds =
             self.promoter.context.analyses.loops_around(call.block()).map(|around| around.header().start());
-        let entry =
-            || self.graph.function.entry().instructions().find(|at| at.opcode() != Opcode::Alloca).unwrap_or(call);
+        let entry = || first_step(self.graph.function);
         (Shape::Arena, rounds.find(|&start| !self.liveness.survives(node, gap(start))).unwrap_or_else(entry))
     }
 
@@ -290,6 +289,12 @@ impl<'a> Planner<'a, '_> {
             return Err(Reason::WorkBudget);
         }
         let (shape, start) = self.shape(candidate);
+        // A loop that keeps only some of its blocks would fill an arena with dead ones.
+        if let (Source::Allocator(allocation), Shape::Arena) = (source, shape)
+            && promoter.plan_delay(&allocation).is_some()
+        {
+            return Err(Reason::OutlivesRound);
+        }
         let how = match (source, shape) {
             (Source::Callee(..), _) => Rewrite::Returned,
             (Source::Spare(_), _) => Rewrite::AppenderBuffer,

@@ -13,6 +13,8 @@ pub enum Reason {
     Escapes(Trail),
     /// Only the caller can reach it afterwards.
     Outlives(Trail),
+    /// A later round of its loop may use it. The site is left to `rare`, and is kept only if that has no room.
+    OutlivesRound,
     Empty,
     TooLarge {
         bytes: u64,
@@ -124,7 +126,7 @@ impl Reason {
             Reason::Budget { recursive: true } => {
                 ("recursive-budget", "the function may recurse, and its budget is spent")
             }
-            Reason::Budget { recursive: false } => {
+            Reason::Budget { recursive: false } | Reason::OutlivesRound => {
                 ("budget", "the stack budget of the frame or of its call chain is spent")
             }
             Reason::Cold => ("cold", "it runs too rarely to be worth the stack"),

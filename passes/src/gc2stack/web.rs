@@ -1,17 +1,14 @@
-//! A block that starts on the stack and moves to the heap at the first use that needs it there.
+//! The SSA values that point into one block, and the exits: the uses that need the block on the heap.
 //!
 //! # Soundness
-//! Until it moves, every pointer to the block is an SSA value in its web: storing one anywhere is such a use. At
-//! the move, each live value is adjusted. Beside each value runs a flag that says whether it comes from the block
-//! or from a constant, since its address alone cannot tell: LLVM may point it outside the block.
+//! Until the block moves, every pointer to it is a member of its web: storing one anywhere is an exit.
 
-use super::slots::{POISON, place_if_fitting};
 use crate::escape::Analysis;
-use crate::ir::{Flow, LiveRange, only_if, transfer};
-use crate::runtime::Allocation;
+use crate::ir::{Flow, LiveRange, transfer};
+use crate::runtime::tables;
 use indexmap::{IndexMap, IndexSet};
-use llvm::{Block, Builder, Call, Function, Opcode, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use llvm::{Block, Call, Function, Opcode, Value};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 const MOST_MEMBERS: usize = 2000;
@@ -24,17 +21,21 @@ pub type Path = SmallVec<[u32; 2]>;
 pub enum Exit {
     Before(Value),
     Edge(Block, Block),
+    /// The block is the key of this insertion, and so kept only if the entry is new.
+    NewKey(Call),
+    /// A copy of the callee, which gets the block as this argument, moves it if need be.
+    Inside(Call, u32),
 }
 
-struct Member {
-    path: Path,
+pub struct Member {
+    pub path: Path,
     /// The member that it is computed from, if it is no root.
-    source: Option<Value>,
+    pub source: Option<Value>,
 }
 
 #[derive(Default)]
 pub struct Web {
-    members: IndexMap<Value, Member>,
+    pub members: IndexMap<Value, Member>,
     pub exits: IndexSet<Exit>,
     /// The callees that are trusted not to keep the block.
     pub borrowers: Vec<Function>,
@@ -59,20 +60,22 @@ fn choices(merge: Value) -> impl Iterator<Item = Value> {
     merge.operands().skip(usize::from(merge.opcode() == Opcode::Select))
 }
 
-fn is_merge(value: Value) -> bool {
+pub fn is_merge(value: Value) -> bool {
     matches!(value.opcode(), Opcode::Phi | Opcode::Select)
 }
 
 impl Web {
     /// Follows the results of `roots`. A root may take a member as an argument.
     pub fn trace(analysis: &Analysis, roots: &[Call]) -> Option<Web> {
+        let path = |root: &Call| if root.ty().is_pointer() { Path::new() } else { Path::from_slice(&[1]) };
+        Web::trace_from(analysis, &roots.iter().map(|root| (**root, path(root))).collect::<Vec<_>>())
+    }
+
+    pub fn trace_from(analysis: &Analysis, roots: &[(Value, Path)]) -> Option<Web> {
         let mut foreign = FxHashSet::default();
         for _ in 0..MOST_RETRIES {
             let mut web = Web::default();
-            for root in roots {
-                let path = if root.ty().is_pointer() { Path::new() } else { Path::from_slice(&[1]) };
-                web.members.insert(**root, Member { path, source: None });
-            }
+            web.members.extend(roots.iter().cloned().map(|(root, path)| (root, Member { path, source: None })));
             let (known, mut next) = (foreign.len(), 0);
             while let Some((&value, member)) = web.members.get_index(next).filter(|_| next < MOST_MEMBERS) {
                 let path = member.path.clone();
@@ -134,7 +137,9 @@ impl Web {
             return;
         }
         let mut positions = call.operands().zip(0..).filter(|(operand, _)| *operand == value).map(|(_, index)| index);
-        if positions.all(|index| index < call.argument_count() && analysis.borrows(call, index, path)) {
+        if path == [1] && tables::copied_key(analysis.runtime, call) == Some(value) {
+            self.exits.insert(Exit::NewKey(call));
+        } else if positions.all(|index| index < call.argument_count() && analysis.borrows(call, index, path)) {
             self.borrowers.extend(call.callee());
         } else {
             self.exit(*call);
@@ -158,150 +163,32 @@ impl Web {
 
 pub struct Ranges(Vec<(Value, LiveRange)>);
 
+/// Where the call has just returned.
+fn after(call: Call) -> Exit {
+    let normal = || Exit::Edge(call.block(), call.block().successors().next().expect("a normal successor"));
+    call.next().map_or_else(normal, Exit::Before)
+}
+
+fn is_live(flow: &Flow, exit: Exit, member: Value, range: &LiveRange) -> bool {
+    match exit {
+        Exit::Before(at) => flow.point(at).is_some_and(|at| range.contains(flow, at.gap_before())),
+        Exit::Edge(from, to) => {
+            let mut phis = to.instructions().take_while(|at| at.opcode() == Opcode::Phi);
+            range.enters(flow, to) || phis.any(|phi| phi.incoming().any(|incoming| incoming == (member, from)))
+        }
+        Exit::NewKey(call) => member == call.operand(1) || is_live(flow, after(call), member, range),
+        Exit::Inside(call, _) => is_live(flow, after(call), member, range),
+    }
+}
+
 impl Ranges {
+    /// The members that a move at the exit must adjust.
     pub fn live_at(&self, flow: &Flow, exit: Exit) -> Vec<Value> {
-        let is_live = |(member, range): &&(Value, LiveRange)| match exit {
-            Exit::Before(at) => flow.point(at).is_some_and(|at| range.contains(flow, at.gap_before())),
-            Exit::Edge(from, to) => {
-                let mut phis = to.instructions().take_while(|at| at.opcode() == Opcode::Phi);
-                range.enters(flow, to) || phis.any(|phi| phi.incoming().any(|incoming| incoming == (*member, from)))
-            }
-        };
-        self.0.iter().filter(is_live).map(|entry| entry.0).collect()
+        self.0.iter().filter(|(member, range)| is_live(flow, exit, *member, range)).map(|entry| entry.0).collect()
     }
 
     /// The members other than its own result that are in use once the call has returned.
     pub fn live_across(&self, flow: &Flow, call: Call) -> Vec<Value> {
-        let after = call.next().map_or_else(
-            || Exit::Edge(call.block(), call.block().successors().next().expect("a normal successor")),
-            Exit::Before,
-        );
-        self.live_at(flow, after).into_iter().filter(|&member| member != *call).collect()
-    }
-}
-
-/// A web whose function is ready for the moves.
-pub struct Mover {
-    pub slot: Value,
-    /// An `i1` variable: whether the latest block is in the slot.
-    pub on_stack: Value,
-    web: Web,
-    from_block: FxHashMap<Value, Value>,
-    /// The instruction before which each move goes, and the members that are live there.
-    moves: Vec<(Value, Vec<Value>)>,
-}
-
-impl Mover {
-    pub fn new(web: Web, ranges: &Ranges, flow: &Flow, slot: Value) -> Mover {
-        let lives: Vec<_> = web
-            .exits
-            .iter()
-            .map(|&exit| (exit, ranges.live_at(flow, exit)))
-            .filter(|(_, live)| !live.is_empty())
-            .collect();
-        let build = Builder::before(slot);
-        let mut mover = Mover {
-            slot,
-            on_stack: build.initialized_variable(build.truth(false), "on.stack"),
-            web,
-            from_block: FxHashMap::default(),
-            moves: Vec::new(),
-        };
-        mover.add_flags(&build);
-        // Edges first: splitting a block changes the block that its edges come from.
-        let point = |(exit, live): (Exit, Vec<Value>)| match exit {
-            Exit::Before(at) => (at, live),
-            Exit::Edge(from, to) => (from.split_edge(to).terminator(), live),
-        };
-        for (at, live) in lives.into_iter().map(point).collect::<Vec<_>>() {
-            // Reloads of the members will go just before their users, and so after the move.
-            let head = at.block();
-            at.split_block_before();
-            mover.moves.push((head.terminator(), live));
-        }
-        mover
-    }
-
-    fn add_flags(&mut self, build: &Builder) {
-        for (&value, member) in &self.web.members {
-            let flag = match value.opcode() {
-                Opcode::Phi => Builder::before(value).phi(build.module.integer(1)),
-                Opcode::Select => {
-                    Builder::before(value).select(value.operand(0), build.truth(true), build.truth(false))
-                }
-                _ => member.source.map_or(build.truth(true), |source| self.from_block[&source]),
-            };
-            self.from_block.insert(value, flag);
-        }
-        for &merge in self.web.members.keys().filter(|&&value| is_merge(value)) {
-            let flag = self.from_block[&merge];
-            if merge.opcode() == Opcode::Phi {
-                merge.incoming().for_each(|(choice, from)| flag.add_incoming(self.is_from_block(build, choice), from));
-            } else {
-                (1..3).for_each(|index| flag.set_operand(index, self.is_from_block(build, merge.operand(index))));
-            }
-        }
-    }
-
-    /// For a member, or a constant.
-    pub fn is_from_block(&self, build: &Builder, value: Value) -> Value {
-        self.from_block.get(&value).copied().unwrap_or(build.truth(false))
-    }
-
-    /// Builds the moves. `allocate` gives a heap block, and the number of bytes to copy into it.
-    pub fn finish(&self, poisoned: Option<u64>, allocate: impl Fn(&Builder) -> (Value, Value)) {
-        let mut variables = FxHashMap::default();
-        for &member in self.moves.iter().flat_map(|(_, live)| live) {
-            variables.entry(member).or_insert_with(|| member.demote());
-        }
-        for (anchor, live) in &self.moves {
-            let is_needed = |build: &Builder| {
-                let any = live.iter().map(|member| self.from_block[member]).reduce(|any, flag| build.or(any, flag));
-                build.and(build.load(build.module.integer(1), self.on_stack), any.expect("a live member"))
-            };
-            only_if(*anchor, is_needed, |build| {
-                let (heap, bytes) = allocate(build);
-                build.memcpy(heap, self.slot, bytes);
-                for member in live {
-                    let variable = variables[member];
-                    let old = build.load(variable.allocated_type(), variable);
-                    let moved = update(build, old, &self.web.members[member].path, &|pointer| {
-                        build.offset(heap, build.distance(self.slot, pointer))
-                    });
-                    build.store(build.select(self.from_block[member], moved, old), variable);
-                }
-                self.leave_slot(build, poisoned);
-            });
-        }
-        let returns =
-            self.slot.block().function().blocks().map(Block::terminator).filter(|end| end.opcode() == Opcode::Return);
-        returns.filter(|_| poisoned.is_some()).for_each(|end| self.leave_slot(&Builder::before(end), poisoned));
-    }
-
-    /// Puts the block of a root in the slot if it fits there, and then builds `also`.
-    pub fn place(&self, root: &Allocation, capacity: u64, also: impl FnOnce(&Builder)) {
-        let detour = place_if_fitting(root, capacity, |build| {
-            build.store(build.truth(true), self.on_stack);
-            also(build);
-            self.slot
-        });
-        if let Some(detour) = detour {
-            self.leave_slot(&Builder::before(detour.after_call()), None);
-        }
-    }
-
-    /// `poisoned` is the size of the slot, in check mode.
-    pub fn leave_slot(&self, build: &Builder, poisoned: Option<u64>) {
-        build.store(build.truth(false), self.on_stack);
-        if let Some(bytes) = poisoned {
-            build.volatile_memset(self.slot, POISON, build.word(bytes));
-        }
-    }
-}
-
-fn update(build: &Builder, value: Value, path: &[u32], change: &dyn Fn(Value) -> Value) -> Value {
-    match path {
-        [] => change(value),
-        [index, rest @ ..] => build.insert(value, *index, update(build, build.extract(value, *index), rest, change)),
+        self.live_at(flow, after(call)).into_iter().filter(|&member| member != *call).collect()
     }
 }

@@ -10,7 +10,7 @@ pub use detour::{Detour, only_if, repeat};
 pub use flow::{Flow, LiveRange, Point, reverse_post_order};
 pub use memory::{Transfer, is_lifetime_marker, transfer};
 
-use llvm::{Block, Function, Opcode};
+use llvm::{Block, Function, Opcode, Value};
 use petgraph::graph::DiGraph;
 
 /// The strongly connected components of a graph, those without successors first. It does not recurse.
@@ -26,6 +26,12 @@ pub fn components(nodes: usize, edges: impl IntoIterator<Item = (usize, usize)>)
 pub fn is_failure_path(block: Block) -> bool {
     block.terminator().opcode() == Opcode::Unreachable
         || block.instructions().any(|at| at.opcode() == Opcode::LandingPad)
+}
+
+/// The first instruction after the variables that the function starts with.
+pub fn first_step(function: Function) -> Value {
+    let entry = function.entry();
+    entry.instructions().find(|at| at.opcode() != Opcode::Alloca).unwrap_or(entry.terminator())
 }
 
 pub fn instruction_count(function: Function) -> usize {

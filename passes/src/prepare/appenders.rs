@@ -57,11 +57,7 @@ fn redirect_growth(context: &Context, method: Function) -> Option<()> {
         let primitive = spare_primitive(context, kind, call.callee()?)?;
         let header = Builder::before(*call).load(context.module.pointer(), appender);
         let arguments: Vec<_> = [header].into_iter().chain(call.arguments()).collect();
-        let cannot_unwind = call.has_attribute(Place::Whole, "nounwind");
-        let call = call.replace_by_call(primitive, &arguments);
-        if cannot_unwind {
-            call.add_attribute(Place::Whole, "nounwind", 0);
-        }
+        super::replace_hook(call, primitive, &arguments);
         context.changed(method, Cleanup::None);
     }
     Some(())

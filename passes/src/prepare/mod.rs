@@ -6,6 +6,7 @@ mod appends;
 mod casts;
 mod characters;
 mod concat;
+mod keys;
 mod literals;
 mod matrices;
 mod receivers;
@@ -49,6 +50,25 @@ pub fn calls_of_template(context: &Context, wanted: Template) -> Vec<Call> {
     calls_of(context, |hook| matches!(hook, Hook::Template(template) if template == wanted))
 }
 
+/// Makes a function of ours one that any module may have, for the same target as `hook`.
+fn make_like(function: Function, hook: Function) {
+    // Not internal: ThinLTO would refuse to import its callers.
+    function.make_link_once();
+    function.add_attribute(Place::Whole, "uwtable", 2);
+    for key in ["target-cpu", "target-features", "frame-pointer"] {
+        hook.note(key).into_iter().for_each(|value| function.set_note(key, &value));
+    }
+}
+
+/// Calls a function of ours that unwinds only where the hook did.
+fn replace_hook(call: Call, function: Function, arguments: &[Value]) {
+    let cannot_unwind = call.has_attribute(Place::Whole, "nounwind");
+    let call = call.replace_by_call(function, arguments);
+    if cannot_unwind {
+        call.add_attribute(Place::Whole, "nounwind", 0);
+    }
+}
+
 /// The primitive that stands for `hook`, made on first use.
 fn primitive(
     context: &Context,
@@ -60,13 +80,8 @@ fn primitive(
     let function = context.module.declare(&name, kind.signature(context.module))?;
     if function.is_declaration() {
         body(&Builder::for_body(function), &function.parameters().collect::<Vec<_>>());
-        // Not internal: ThinLTO would refuse to import its callers.
-        function.make_link_once();
+        make_like(function, hook);
         function.add_attribute(Place::Whole, "noinline", 0);
-        function.add_attribute(Place::Whole, "uwtable", 2);
-        for key in ["target-cpu", "target-features", "frame-pointer"] {
-            hook.note(key).into_iter().for_each(|value| function.set_note(key, &value));
-        }
         kind.mark(function);
         context.module.keep(&[function]);
         context.changed(function, Cleanup::None);
@@ -92,6 +107,7 @@ pub fn run(context: &Context, at_link: bool) {
     matrices::lower(context);
     casts::lower(context);
     literals::make_constant(context);
+    keys::lower(context);
     hold_tables(context, at_link);
     crate::simplify::add_attributes(context);
 }

@@ -7,6 +7,7 @@ pub mod description;
 pub mod mangle;
 pub mod outside;
 pub mod spare;
+pub mod tables;
 pub mod templates;
 pub mod typeinfo;
 

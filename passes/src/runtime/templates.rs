@@ -119,7 +119,7 @@ fn row(name: &str) -> Option<(&'static str, Template)> {
 
 /// A copy that takes its caller's memory is no longer the hook.
 fn is_original(function: Function) -> bool {
-    ![".slot", ".arena", ".spare"].iter().any(|suffix| function.name().contains(suffix))
+    ![".slot", ".arena", ".spare", ".moving"].iter().any(|suffix| function.name().contains(suffix))
 }
 
 /// Whether the function belongs to Phobos's `Appender`.
@@ -270,18 +270,27 @@ pub fn built_in_key(key: Mangled) -> Option<Key> {
     Some(Key::Slice { immutable: element.immutable })
 }
 
+/// For `Lookup` and `Insert`: the type of the table's keys, and that of the key that is passed.
+fn key_types(hook: &Function, template: Template) -> Option<(Mangled<'_>, Option<Mangled<'_>>)> {
+    let all: Vec<_> = arguments(hook).collect();
+    Some(match template {
+        Lookup => (all.first()?.element()?, all.get(3).copied()),
+        _ => (*all.first()?, all.get(5).copied()),
+    })
+}
+
+/// For `Lookup` and `Insert`: whether both the table's keys and the one that is passed are slices of plain elements.
+pub fn has_slice_key(hook: Function, template: Template) -> bool {
+    let is_slice = |ty: Mangled| matches!(built_in_key(ty), Some(Key::Slice { .. }));
+    key_types(&hook, template).is_some_and(|(declared, passed)| is_slice(declared) && passed.is_some_and(is_slice))
+}
+
 /// For `Lookup` and `Insert`.
 pub fn key_of(hook: Function, template: Template) -> Option<Key> {
-    let all: Vec<_> = arguments(&hook).collect();
-    let (declared, passed) = match template {
-        Lookup => (all.first()?.element()?, all.get(3)),
-        _ => (*all.first()?, all.get(5)),
-    };
+    let (declared, passed) = key_types(&hook, template)?;
     // A table with immutable keys can be asked with a mutable one.
     match built_in_key(declared)? {
-        Key::Slice { .. } => {
-            Some(passed.and_then(|&passed| built_in_key(passed)).unwrap_or(Key::Slice { immutable: false }))
-        }
+        Key::Slice { .. } => Some(passed.and_then(built_in_key).unwrap_or(Key::Slice { immutable: false })),
         Key::Flat => Some(Key::Flat),
     }
 }
