@@ -240,6 +240,9 @@ THEMES = {
         }
         #b.lanes[#int % 4] = #int;
         digest(#b);""",
+        "Node #n:node = new Node(#int);\nmix(mayKeep(#n, #int));\n...\n#n.value += #int;\ndigest(#n);",
+        "Node #n:node = new Node(#int);\n...\nmix(mayThrow(#n, #int));\n...\ndigest(#n);",
+        "uint[] #a:fixed = #fixed;\nmix(mayKeep(#a, #int));\n...\n#a[] += #int;\ndigest(#a);",
     ),
     "append": (
         "#&growing ~= #int;",
@@ -358,6 +361,8 @@ THEMES = {
         "uint #k:own = #int % 5;\nif (#k in #t=table) mix(#t[#k]);\nelse #t[#k] = #int;",
         "uint #k:own = #int % 5;\nif (#k in keptTable) keptTable[#k] += #int;",
         "string #k:own = #text;\nif (#k in #t=words) mix(#t[#k]);",
+        "string #k:text = #text.few ~ '.';\nmix(++keptWords[#k]);\n...\ndigest(#k);",
+        "string #k:text = #text.few.idup;\nif (#k !in keptWords) keptWords[#k] = #int;\n...",
         """uint #k:own = #int % 5;
         mix(#k in #t=table ? #t[#k] : 9);
         ...
@@ -405,7 +410,7 @@ THEMES = {
 }
 
 # Matches a production that may run generated code or unwind.
-NOT_LEAF = r"throw|try|scope \(|apply\(|\.visit\(|#g:own\(|#&fun\(|:fun\b"
+NOT_LEAF = r"[tT]hrow|try|scope \(|apply\(|\.visit\(|#g:own\(|#&fun\(|:fun\b"
 
 # What starts a closure: the rest of its line, and its block, must not see `ref` parameters.
 CLOSURES = ("delegate", "uint #g:own(")

@@ -108,6 +108,28 @@ uint apply(Fun fun, uint rounds)
     return total;
 }
 
+uint mayKeep(Node node, uint value)
+{
+    if (rarely(value))
+        keptNode = node;
+    return ++node.value;
+}
+
+uint mayKeep(uint[] array, uint value)
+{
+    if (rarely(value))
+        keptFixed = array[$ / 2 .. $];
+    return array.length ? ++array[$ - 1] : 0;
+}
+
+uint mayThrow(Node node, uint value)
+{
+    const before = mayKeep(node, value / 2);
+    if (rarely(value))
+        throw new Failure(node);
+    return node.value += before;
+}
+
 void digest(const(uint)[] array)
 {
     mix(array.count);
