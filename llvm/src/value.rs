@@ -266,6 +266,12 @@ impl Value {
         factor.map_or((self, 1), |factor| (self.operand(0), factor))
     }
 
+    /// Of a load or a store.
+    pub fn alignment(self) -> u64 {
+        assert!(matches!(self.opcode(), Opcode::Load | Opcode::Store));
+        unsafe { LLVMGetAlignment(self.0) }.into()
+    }
+
     pub fn set_alignment(self, bytes: u32) {
         assert!(self.is_global_variable() || self.opcode() == Opcode::Alloca);
         unsafe { LLVMSetAlignment(self.0, bytes) }

@@ -173,7 +173,9 @@ impl<'a> Analysis<'a> {
     pub fn close_over(&self, all: &mut indexmap::IndexSet<Function>, functions: impl IntoIterator<Item = Function>) {
         let mut pending: Vec<_> = functions.into_iter().collect();
         while let Some(function) = pending.pop() {
-            if let Some(summary) = self.summary(function).filter(|_| all.insert(function)) {
+            // A primitive means the same whatever its body.
+            let is_primitive = matches!(self.runtime.hook_of(function), Some(Hook::Primitive(_)));
+            if let Some(summary) = self.summary(function).filter(|_| !is_primitive && all.insert(function)) {
                 pending.extend(&summary.rests_on);
             }
         }

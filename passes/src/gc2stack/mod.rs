@@ -21,6 +21,7 @@ mod web;
 
 use crate::context::{Context, is_open, is_ordinary};
 use crate::escape::{Analysis, Graph, Group, Trail, bottom_up, has_visible_body, recorded};
+use crate::ir::widest_vector_access;
 use crate::pin::pin;
 use crate::rewrite::{GC2STACK, Rewrite};
 use crate::runtime::{Primitive, is_settled};
@@ -35,6 +36,7 @@ use verdict::{Reason, Site, Verdict};
 
 /// One direct call may show the target of the next.
 const MOST_ROUNDS: usize = 3;
+const WIDEST_VECTOR: u64 = 64;
 
 struct Promoter<'a> {
     context: &'a Context<'a>,
@@ -92,7 +94,9 @@ pub fn describe(context: &Context) -> String {
 
 impl<'a> Promoter<'a> {
     fn new(context: &'a Context<'a>, explains: bool) -> Self {
-        let (analysis, alignment) = (Analysis::new(context, explains), context.runtime.alignment());
+        // No collector promises a wide vector its alignment, but blocks of round sizes have it, and programs rely on that.
+        let alignment = context.runtime.alignment().max(widest_vector_access(context.module).min(WIDEST_VECTOR));
+        let analysis = Analysis::new(context, explains);
         let budget = Budget::new(context.module, context.options);
         Self {
             context,

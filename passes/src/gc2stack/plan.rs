@@ -8,7 +8,7 @@ use super::verdict::Reason;
 use crate::escape::{Graph, Liveness, NodeId, Offset, Origin};
 use crate::ir::{Flow, Point, first_step, is_failure_path, transfer};
 use crate::rewrite::Rewrite;
-use crate::runtime::{Allocation, is_settled};
+use crate::runtime::{Allocation, is_settled, spare};
 use llvm::{Call, Function, Opcode, Value};
 use std::cell::LazyCell;
 
@@ -280,6 +280,9 @@ impl<'a> Planner<'a, '_> {
         let (context, call) = (promoter.context, source.call());
         if matches!(source, Source::Callee(_, lot) if !promoter.lender.can_own(call, lot)) {
             return Err(Reason::CostlyCopy);
+        }
+        if source.lot() == Lot::Spare && promoter.alignment > spare::ALIGNMENT {
+            return Err(Reason::WideVectors);
         }
         let is_pointer_free = matches!(source, Source::Allocator(allocation) if allocation.holds_no_pointers);
         if !is_pointer_free && !candidate.in_registers && has_unscanned_frame(self.graph.function) {

@@ -25,6 +25,7 @@ pub enum Reason {
     Cold,
     OddFunction,
     UnscannedFrame,
+    WideVectors,
     WorkBudget,
     SwitchedOff(Rewrite),
     /// The hook does more than make a block and return it, or we cannot see that it does not.
@@ -135,6 +136,9 @@ impl Reason {
             }
             Reason::UnscannedFrame => {
                 ("unscanned-frame", "it may hold pointers, and a sanitizer hides the frame from the collector")
+            }
+            Reason::WideVectors => {
+                ("wide-vectors", "the module has vectors that need more alignment than such a buffer has")
             }
             Reason::WorkBudget => ("work-budget", "the function is too costly to analyse"),
             Reason::OpaqueHook => ("runtime-hook", "the runtime keeps or examines the block"),

@@ -1,6 +1,6 @@
-//! Calls that copy or fill memory.
+//! Instructions that copy, fill or mark memory.
 
-use llvm::{Call, TypeKind, Value};
+use llvm::{Call, Function, Module, Opcode, TypeKind, Value};
 
 pub struct Transfer {
     pub to: Value,
@@ -24,6 +24,21 @@ pub fn transfer(call: Call) -> Option<Transfer> {
         _ => return None,
     };
     (to.ty().is_pointer() && matches!(bytes.ty().kind(), TypeKind::Integer(_))).then_some(Transfer { to, from, bytes })
+}
+
+/// The most alignment that a load or a store of a vector demands of memory that may be on the heap.
+pub fn widest_vector_access(module: Module) -> u64 {
+    let demand = |at: Value| {
+        let (ty, address) = match at.opcode() {
+            Opcode::Load => (at.ty(), at.operand(0)),
+            Opcode::Store => (at.operand(0).ty(), at.operand(1)),
+            _ => return None,
+        };
+        let object = (ty.kind() == TypeKind::Vector).then(|| address.underlying_object())?;
+        (object.opcode() != Opcode::Alloca && !object.is_constant())
+            .then_some(at.alignment().min(module.stored_size_of(ty)?.next_power_of_two()))
+    };
+    module.functions().flat_map(Function::instructions).filter_map(demand).max().unwrap_or(1)
 }
 
 pub fn is_lifetime_marker(instruction: Value) -> bool {

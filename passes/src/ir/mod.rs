@@ -8,7 +8,7 @@ mod memory;
 pub use arena::Arena;
 pub use detour::{Detour, only_if, repeat};
 pub use flow::{Flow, LiveRange, Point, reverse_post_order};
-pub use memory::{Transfer, is_lifetime_marker, transfer};
+pub use memory::{Transfer, is_lifetime_marker, transfer, widest_vector_access};
 
 use llvm::{Block, Function, Opcode, Value};
 use petgraph::graph::DiGraph;

@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::rewrite::Rewrite;
-use crate::runtime::{classes, outside};
+use crate::runtime::classes;
 
 pub fn note(context: &Context) {
     let module = context.module;
@@ -12,8 +12,7 @@ pub fn note(context: &Context) {
         return;
     }
     let calls = module.functions().flat_map(|function| function.calls());
-    let noted = calls.filter_map(|call| classes::note_receiver(module, call)).count();
-    if outside::note_system_functions(module) || noted > 0 {
+    if calls.filter_map(|call| classes::note_receiver(module, call)).count() > 0 {
         context.module_changed();
     }
 }

@@ -21,10 +21,14 @@ pub fn is_vtable(global: Value) -> bool {
     global.name().contains("6__vtblZ")
 }
 
-/// A class's name up to any template argument, since types and `ClassInfo`s spell those differently.
-fn family(name: &str) -> &str {
-    let name = name.split('!').next().unwrap_or(name);
-    name.rsplit_once('.').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(name, |(name, _)| name)
+/// A class's name without what lies between its first template argument and its last part, since types and
+/// `ClassInfo`s spell arguments differently. So a family may have several classes, and a set too many targets.
+fn family(name: &str) -> String {
+    let name = name.rsplit_once('.').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(name, |(name, _)| name);
+    match name.split_once('!') {
+        Some((start, rest)) => format!("{start}!{}", rest.rsplit('.').next().unwrap_or(rest)),
+        None => name.into(),
+    }
 }
 
 /// Notes the static type, which shows only in the addresses that LDC computes, until LLVM folds them.
@@ -55,7 +59,7 @@ struct Family {
 #[derive(Default)]
 pub struct Hierarchy {
     families: FxHashMap<String, Family>,
-    /// Vtables without a `ClassInfo`, which may be of any family.
+    /// Vtables that do not start with a `ClassInfo`, such as those of C++ classes. They may be of any family.
     anonymous: Vec<Value>,
     known: RefCell<FxHashMap<(String, Type), Option<Targets>>>,
 }
@@ -66,10 +70,6 @@ impl Hierarchy {
         for global in module.variables().filter(|&global| is_vtable(global)) {
             let Some(vtable) = global.initializer().filter(|vtable| vtable.ty().member_count() > 0) else { continue };
             let first = vtable.member(0).filter(|first| first.ty().is_pointer());
-            // That of a C++ or COM class has a method here. Its family gets no vtable, and so no closed set.
-            if first.is_some_and(|first| crate::escape::function_behind(first).is_some()) {
-                continue;
-            }
             let Some(lineage) = first.and_then(|first| Class::lineage_of_vtable(module, first)) else {
                 hierarchy.anonymous.push(vtable);
                 continue;
@@ -79,7 +79,7 @@ impl Hierarchy {
                 is_open |= class.0.linkage() != Linkage::Local;
                 // The prebuilt library may have instances of its own templates that this module never names.
                 let may_have_others = name.contains('!') && is_library_symbol(class.0.name());
-                let family = hierarchy.families.entry(family(&name).into()).or_default();
+                let family = hierarchy.families.entry(family(&name)).or_default();
                 family.vtables.push(vtable);
                 family.is_open |= is_open || may_have_others;
             }

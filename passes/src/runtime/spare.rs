@@ -16,6 +16,8 @@ use llvm::{Builder, Call, Compare, Function, Module, Type, Value};
 pub const PADDING: std::ops::Range<u64> = 25..32;
 /// An address fits the padding once these bits, which are zero in any slot's, are dropped.
 const DROPPED_BITS: u64 = 4;
+/// Of each buffer.
+pub const ALIGNMENT: u64 = 1 << DROPPED_BITS;
 /// The sizes of the default collector's smallest blocks.
 const SIZE_CLASSES: [u64; 10] = [16, 32, 48, 64, 96, 128, 176, 256, 368, 512];
 
@@ -45,6 +47,12 @@ impl Spare {
     /// The primitive's body. `hook` is the function that it stands for.
     pub fn define(self, build: &Builder, parameters: &[Value], hook: Function) {
         if self == Spare::Offer {
+            // With an empty body, a link could drop the call or its argument.
+            build.volatile_memset(
+                build.field(parameters[0], PADDING.start),
+                0,
+                build.word(PADDING.end - PADDING.start),
+            );
             return build.ret(None);
         }
         let (heap, arena) = (build.new_block(), attached(build, parameters[0]));
@@ -90,7 +98,7 @@ fn padding_type(module: Module) -> Type {
 /// Null if the header has none.
 fn attached(build: &Builder, header: Value) -> Arena {
     let packed = build.load_unaligned(padding_type(build.module), build.field(header, PADDING.start));
-    Arena(build.pointer_to(build.mul(build.resize(packed, build.module.word()), build.word(1 << DROPPED_BITS))))
+    Arena(build.pointer_to(build.mul(build.resize(packed, build.module.word()), build.word(ALIGNMENT))))
 }
 
 /// Replaces an offer: its header gets `arena` for a spare.

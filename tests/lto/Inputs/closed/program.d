@@ -45,6 +45,8 @@ void main(string[] args)
     stores = [new Store, new Hoarder];
     sinks = [new Sink, new Sink];
     const fourth = all[3];
+    version (Ping)
+        ping();
     version (Linked)
         all[3] = makeStranger();
     version (Loaded)
@@ -67,3 +69,4 @@ void main(string[] args)
 }
 
 extern (C) Reader makeStranger();
+extern (C) void ping();
