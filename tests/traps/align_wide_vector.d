@@ -13,12 +13,23 @@ pragma(inline, false) long misalignment(const(Lanes)* lanes)
 
 pragma(inline, false) long single() { return misalignment(&(new Body(Lanes(1))).position); }
 
-pragma(inline, false) long appended(int count)
+// Both Appenders would take their buffers from one part of the caller's frame.
+pragma(inline, false) Lanes[] build(int count, out string name)
 {
+    auto letters = appender!string;
+    letters.put('a');
+    name = letters[];
     auto all = appender!(Lanes[]);
     foreach (i; 0 .. count)
         all.put(Lanes(1));
-    return misalignment(&all[][$ - 1]);
+    return all[];
+}
+
+pragma(inline, false) long appended(int count)
+{
+    string name;
+    const all = build(count, name);
+    return misalignment(&all[$ - 1]) + (name[0] != 'a');
 }
 
 // Each level moves the frames below it by 16 bytes.
