@@ -297,6 +297,16 @@ THEMES = {
         }
         keptGrowing = #a;""",
         """uint[] #a:own;
+        #a.reserve(#int % 4 == 0 ? 200 : #int % 9);
+        foreach (uint #i:int; 0 .. #int % 90) {
+            if (#int % 3) #a ~= #int;
+            else #a.length += #int % 3;
+            if (#int % 4 == 0) (#a = #a[0 .. $ / 2]).assumeSafeAppend();
+            mix(#a.at(#int));
+        }
+        ...
+        digest(#a);""",
+        """uint[] #a:own;
         #a.length = #int % 9 + 2;
         #a[#int % $] = #int;
         #a = #a[0 .. $ / 2];

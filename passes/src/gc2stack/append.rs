@@ -14,7 +14,7 @@ use crate::escape::{Hop, has_visible_body};
 use crate::ir::{Detour, Flow};
 use crate::rewrite::Rewrite;
 use crate::runtime::arrays::{self, Array, ArrayCalls, Growth};
-use crate::runtime::{Allocation, Template, is_settled, settle};
+use crate::runtime::{Allocation, Primitive, Template, is_settled, settle};
 use llvm::{Block, Builder, Call, Compare, Function, Place, Value};
 
 /// On the call that moves an array to the heap: it belongs to appends that have had their remarks.
@@ -28,8 +28,10 @@ const LARGEST_RESERVATION: u64 = 1 << 28;
 impl<'a> Promoter<'a> {
     fn arrays(&self, function: Function) -> Vec<Array> {
         let runtime = &self.context.runtime;
-        let growths =
-            function.calls().filter_map(|call| Growth::of(runtime, call)).filter(|growth| !is_settled(growth.call));
+        let growths = function
+            .calls()
+            .filter_map(|call| Growth::of_any_kind(runtime, call))
+            .filter(|growth| !is_settled(growth.call));
         arrays::group(runtime, &growths.collect::<Vec<_>>())
     }
 
@@ -86,7 +88,12 @@ impl<'a> Promoter<'a> {
         }
         let mut changed = false;
         for array in arrays {
-            let sites: Vec<_> = array.growths.iter().map(|growth| Site::of(growth.call)).collect();
+            let sites: Vec<_> = array
+                .growths
+                .iter()
+                .filter(|growth| context.runtime.is_site(growth.call))
+                .map(|growth| Site::of(growth.call))
+                .collect();
             let origins: Vec<_> = array.origins.iter().map(|&origin| Site::of(origin)).collect();
             let verdict = match self.buffer(function, &array) {
                 Ok(bytes) => Verdict::Promoted { how: Rewrite::AppendBuffer, bytes, also_freed: false },
@@ -130,7 +137,9 @@ impl<'a> Promoter<'a> {
         let web = Web::trace(&self.analysis, &roots).ok_or(Reason::NotOwnArray)?;
         let flow = Flow::of(function);
         let grows_again = roots.len() > 1 || flow.repeats(*first.call);
-        if let Some(&exit) = web.exits.first().filter(|_| !grows_again || web.exits.len() > MOST_EXITS) {
+        // A move keeps neither reserved room nor the attributes that `.length` gives a block.
+        let can_move = growths.iter().all(|growth| growth.is_append());
+        if let Some(&exit) = web.exits.first().filter(|_| !grows_again || !can_move || web.exits.len() > MOST_EXITS) {
             let at = match exit {
                 Exit::Before(at) => at,
                 Exit::NewKey(call) | Exit::Inside(call, _) => *call,
@@ -185,10 +194,9 @@ impl<'a> Promoter<'a> {
     /// failed check can cut it short.
     fn count_appended(&self, growth: Growth) -> Option<Value> {
         let (context, analyses) = (self.context, self.context.analyses);
-        let each = growth
-            .added()
-            .as_integer()
-            .filter(|&each| (1..=1024).contains(&each) && context.allows(Rewrite::AppendReserve))?;
+        let each = growth.added().as_integer().filter(|&each| {
+            growth.is_append() && (1..=1024).contains(&each) && context.allows(Rewrite::AppendReserve)
+        })?;
         let around = analyses.loops_around(growth.call.block()).next()?;
         let blocks = around.blocks().to_vec();
         let (latches, entries): (Vec<_>, Vec<_>) =
@@ -239,17 +247,24 @@ impl Buffer {
     }
     fn grow(&self, growth: Growth, from_block: Value, total: Option<Value>) {
         let (build, slot) = (Detour::around(growth.call), self.mover.slot);
-        let (pointer, added, most) = (growth.pointer(), growth.added(), build.word(self.bytes / growth.element.size));
+        let (pointer, added, most) =
+            (growth.pointer(), growth.room_wanted(&build), build.word(self.bytes / growth.element.size));
         let is_inside = build.and(build.load(build.module.integer(1), self.mover.on_stack), from_block);
         let (old_size, new_length) = (growth.bytes(&build, growth.length()), build.add(growth.length(), added));
         let new_size = growth.bytes(&build, new_length);
+        let answer = |start: Value| {
+            if let Primitive::Resize(Some((_, byte))) = growth.kind {
+                build.memset(build.offset(start, old_size), byte, growth.bytes(&build, added));
+            }
+            build.answer(Some(start));
+        };
         let end = build.add(build.distance(slot, pointer), new_size);
         let is_small = build.compare(added, Compare::AtMost, most);
         build.when(
             build.and(is_inside, build.and(is_small, build.compare(end, Compare::AtMost, build.word(self.bytes)))),
             || {
                 build.store(end, self.used);
-                build.answer(Some(pointer));
+                answer(pointer);
             },
         );
 
@@ -277,7 +292,7 @@ impl Buffer {
         build.move_to_end(empty);
         build.store(new_size, self.used);
         build.store(build.truth(true), self.mover.on_stack);
-        build.answer(Some(slot));
+        answer(slot);
 
         settle(growth.call);
         self.mover.leave_slot(&Builder::before(build.after_call()), self.poisoned);

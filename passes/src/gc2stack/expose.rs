@@ -22,7 +22,8 @@ impl Promoter<'_> {
     /// Setting the length of a null slice only allocates, which shows once the hook is inlined.
     pub fn inline_first_resizes(&self, function: Function) {
         let (context, runtime) = (self.context, &self.context.runtime);
-        let is_first = |call: &Call| runtime.primitive(*call) == Some(Primitive::Resize) && call.operand(1).is_zero();
+        let is_first =
+            |call: &Call| matches!(runtime.primitive(*call), Some(Primitive::Resize(_))) && call.operand(1).is_zero();
         let firsts: Vec<_> = function.calls().filter(is_first).filter(|_| context.allows(Rewrite::Sized)).collect();
         if firsts.is_empty() {
             return;

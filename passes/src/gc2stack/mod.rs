@@ -24,6 +24,7 @@ use crate::escape::{Analysis, Graph, Group, Trail, bottom_up, has_visible_body, 
 use crate::ir::widest_vector_access;
 use crate::pin::pin;
 use crate::rewrite::{GC2STACK, Rewrite};
+use crate::runtime::arrays::Growth;
 use crate::runtime::{Primitive, is_settled};
 use budget::Budget;
 use indexmap::IndexSet;
@@ -176,7 +177,7 @@ impl<'a> Promoter<'a> {
                 let reason = match graph {
                     _ if !is_ordinary => Reason::OddFunction,
                     // `buffer_appends` has spoken for these.
-                    _ if runtime.grown(call).is_some() => continue,
+                    _ if Growth::of_any_kind(runtime, call).is_some() => continue,
                     Some(_) if matches!(runtime.primitive(call), Some(Primitive::Spare(_))) => Reason::AppenderBuffer,
                     Some(_) if runtime.primitive(call).is_some() => Reason::NotOwnArray,
                     Some(_)

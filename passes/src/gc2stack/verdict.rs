@@ -165,7 +165,10 @@ fn describe_hop(context: &Context, hop: &Hop, parts: &mut Parts) {
     let hook = callee.and_then(|callee| context.runtime.hook_of(callee));
     let (text, names_symbol) = match (hop.action, hook) {
         (Action::Passed, Some(Hook::Primitive(Primitive::Grow(_)))) => ("appended to", false),
-        (Action::Passed, Some(Hook::Primitive(Primitive::Resize))) => ("resized", false),
+        (
+            Action::Passed,
+            Some(Hook::Primitive(Primitive::Resize(_) | Primitive::Reserve(_) | Primitive::Shrink(_))),
+        ) => ("resized", false),
         (Action::Passed, Some(Hook::Primitive(Primitive::Spare(_)))) => ("held by an Appender as its buffer", false),
         (Action::Passed, Some(Hook::Template(Template::Insert))) => ("put in an associative array", false),
         (Action::Passed, _) => ("passed to ", true),

@@ -1,4 +1,4 @@
-//! `~=` and `.length = n` take their slice by reference, which keeps it in memory. This gives them the form of a
+//! `~=`, `.length = n`, `reserve` and `assumeSafeAppend` take their slice by reference, which keeps it in memory. This gives them the form of a
 //! primitive that takes it by value, with the loads and stores in the caller.
 
 use super::{calls_of, characters, concat, primitive};
@@ -65,7 +65,8 @@ fn lower_append(context: &Context, call: Call, append: Function) -> Option<()> {
 }
 
 fn lower_set_length(context: &Context, call: Call, hook: Function) -> Option<()> {
-    let resize = primitive(context, Primitive::Resize, hook, |build, parameters| by_value(build, parameters, hook))?;
+    let kind = Primitive::Resize(templates::filled_element(context.module, hook));
+    let resize = primitive(context, kind, hook, |build, parameters| by_value(build, parameters, hook))?;
     let (slice, wanted) = (call.operand(0), call.operand(1));
     call.replace_uses_with(wanted);
     let (length, pointer) = load_slice(&Builder::before(*call), slice);
@@ -76,14 +77,33 @@ fn lower_set_length(context: &Context, call: Call, hook: Function) -> Option<()>
     Some(())
 }
 
+/// For `reserve` and `assumeSafeAppend`, on a built-in element. The capacity that `reserve` reports is a promise.
+fn lower_advice(context: &Context, call: Call, hook: Function, template: Template) -> Option<()> {
+    let element = templates::plain(context.module, templates::arguments(&hook).next()?)?;
+    let (build, slice) = (Builder::before(*call), call.operand(0));
+    let (kind, wanted) = match template {
+        Template::Reserve if call.is_used() => return None,
+        Template::Reserve => (Primitive::Reserve(element), call.operand(1)),
+        _ => (Primitive::Shrink(element), build.word(0)),
+    };
+    let advice = primitive(context, kind, hook, |build, parameters| by_value(build, parameters, hook))?;
+    let (length, pointer) = load_slice(&build, slice);
+    if template == Template::AssumeSafeAppend {
+        call.replace_uses_with(slice);
+    }
+    let moved = call.replace_by_call(advice, &[length, pointer, wanted]);
+    store_slice(&Builder::after(moved), slice, length, *moved);
+    Some(())
+}
+
 pub fn lower(context: &Context) {
     use Rewrite::{AppendBuffer, AppendConcat, AppendLoop, AppendRun};
-    use Template::{Append, Extend, SetLength};
+    use Template::{Append, AssumeSafeAppend, Extend, Reserve, SetLength};
     let appends =
         [AppendBuffer, AppendLoop, AppendRun, AppendConcat].into_iter().any(|rewrite| context.allows(rewrite));
     let resizes = context.allows(Rewrite::Sized);
     let wanted = |hook: Hook| {
-        matches!(hook, Hook::Template(Append | Extend) if appends)
+        matches!(hook, Hook::Template(Append | Extend | Reserve | AssumeSafeAppend) if appends)
             || matches!(hook, Hook::Template(SetLength) if resizes)
     };
     for call in calls_of(context, wanted) {
@@ -101,7 +121,8 @@ pub fn lower(context: &Context) {
             Extend => {
                 grow_primitive(context, hook).map(|(grow, element)| _ = make_room(call, grow, element, call.operand(1)))
             }
-            _ => lower_set_length(context, call, hook),
+            SetLength => lower_set_length(context, call, hook),
+            advice => lower_advice(context, call, hook, advice),
         });
         if lowered.is_some() {
             context.changed(caller, Cleanup::None);

@@ -10,6 +10,7 @@ use super::temporary::Temporary;
 use crate::context::{Cleanup, Context};
 use crate::rewrite::Rewrite;
 use crate::runtime::arrays::ArrayCalls;
+use crate::runtime::arrays::Growth;
 use crate::runtime::{Plain, Template, settle, slice_type, templates};
 use llvm::{Builder, Call, Compare, Function, Place, Value};
 use rustc_hash::FxHashSet;
@@ -228,7 +229,7 @@ pub fn merge_copies(context: &Context) {
 pub fn copy_appended_operands(context: &Context) {
     let is_appended_to = |variable: Value| {
         let mut stores = variable.users().flat_map(Value::users).filter(|user| user.opcode() == llvm::Opcode::Store);
-        stores.any(|store| store.operand(0).as_call().is_some_and(|call| context.runtime.grown(call).is_some()))
+        stores.any(|store| store.operand(0).as_call().is_some_and(|call| Growth::of(&context.runtime, call).is_some()))
     };
     for call in
         calls_of_template(context, Template::Concatenate).into_iter().filter(|_| context.allows(Rewrite::AppendBuffer))

@@ -1,19 +1,36 @@
-//! Calls of [`Primitive::Grow`](super::Primitive::Grow), grouped by the array that they seem to work on.
+//! Calls of the primitives that give an array room, grouped by the array that they seem to work on.
 
-use super::{Plain, Runtime};
+use super::{Plain, Primitive, Runtime};
 use indexmap::{IndexMap, IndexSet};
-use llvm::{Builder, Call, Function, Opcode, Value};
+use llvm::{Builder, Call, Compare, Function, Opcode, Value};
 use petgraph::unionfind::UnionFind;
 
 #[derive(Clone, Copy)]
 pub struct Growth {
     pub call: Call,
     pub element: Plain,
+    pub kind: Primitive,
 }
 
 impl Growth {
+    /// Only an append.
     pub fn of(runtime: &Runtime, call: Call) -> Option<Growth> {
-        runtime.grown(call).map(|element| Growth { call, element })
+        Growth::of_any_kind(runtime, call).filter(|growth| growth.is_append())
+    }
+
+    pub fn of_any_kind(runtime: &Runtime, call: Call) -> Option<Growth> {
+        let kind = runtime.primitive(call)?;
+        match kind {
+            Primitive::Grow(element)
+            | Primitive::Resize(Some((element, _)))
+            | Primitive::Reserve(element)
+            | Primitive::Shrink(element) => Some(Growth { call, element, kind }),
+            _ => None,
+        }
+    }
+
+    pub fn is_append(self) -> bool {
+        matches!(self.kind, Primitive::Grow(_))
     }
 
     pub fn length(self) -> Value {
@@ -24,8 +41,18 @@ impl Growth {
         self.call.operand(1)
     }
 
+    /// For an append.
     pub fn added(self) -> Value {
         self.call.operand(2)
+    }
+
+    /// The elements that there must be room for after the slice.
+    pub fn room_wanted(self, build: &Builder) -> Value {
+        let (length, number) = (self.length(), self.call.operand(2));
+        if self.is_append() {
+            return number;
+        }
+        build.select(build.compare(length, Compare::Less, number), build.sub(number, length), build.word(0))
     }
 
     pub fn bytes(self, build: &Builder, elements: Value) -> Value {
@@ -98,9 +125,12 @@ fn sources(runtime: &Runtime, value: Value) -> Vec<Link> {
         Opcode::GetElementPtr | Opcode::Freeze | Opcode::ExtractValue => vec![value.operand(0)],
         Opcode::InsertValue => vec![value.operand(u32::from(value.indices() == [1]))],
         Opcode::Phi | Opcode::Select => value.operands().collect(),
-        Opcode::Call => {
-            value.as_call().and_then(|call| Growth::of(runtime, call)).map(Growth::pointer).into_iter().collect()
-        }
+        Opcode::Call => value
+            .as_call()
+            .and_then(|call| Growth::of_any_kind(runtime, call))
+            .map(Growth::pointer)
+            .into_iter()
+            .collect(),
         Opcode::Load => {
             let module = value.block().function().module();
             let (base, offset) = module.split_address(value.operand(0));

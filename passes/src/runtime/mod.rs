@@ -66,8 +66,12 @@ pub fn source_location(instruction: Value) -> Option<Location> {
 pub enum Primitive {
     /// `ptr (length, ptr, n)`: where the slice is once it has room for `n` more elements.
     Grow(Plain),
-    /// `ptr (length, ptr, n)`: where the slice is once its length is `n`, which is more.
-    Resize,
+    /// `ptr (length, ptr, n)`: where the slice is once its length is `n`, which is more. A built-in element comes with the byte that it starts as.
+    Resize(Option<(Plain, u8)>),
+    /// `ptr (length, ptr, n)`: where the slice is once `reserve` has made room for `n` elements in all.
+    Reserve(Plain),
+    /// `ptr (length, ptr, 0)`: `assumeSafeAppend`, which leaves the slice where it is.
+    Shrink(Plain),
     /// `i1 (ClassInfo, ClassInfo)`: whether the first class is the second or derives from it.
     Derives,
     Spare(Spare),
@@ -86,7 +90,9 @@ impl Primitive {
     pub fn name(self) -> &'static str {
         match self {
             Primitive::Grow(_) => "grow",
-            Primitive::Resize => "resize",
+            Primitive::Resize(_) => "resize",
+            Primitive::Reserve(_) => "reserve",
+            Primitive::Shrink(_) => "shrink",
             Primitive::Derives => "derives",
             Primitive::Spare(Spare::Offer) => "spare-offer",
             Primitive::Spare(Spare::Allocate) => "spare-allocate",
@@ -96,7 +102,10 @@ impl Primitive {
 
     pub fn mark(self, function: Function) {
         let note = match self {
-            Primitive::Grow(Plain { size, scanned }) => format!("1 grow {size} {scanned}"),
+            Primitive::Grow(it) | Primitive::Reserve(it) | Primitive::Shrink(it) => {
+                format!("1 {} {} {}", self.name(), it.size, it.scanned)
+            }
+            Primitive::Resize(Some((Plain { size, scanned }, byte))) => format!("1 resize {size} {scanned} {byte}"),
             _ => format!("1 {}", self.name()),
         };
         function.set_note(PRIMITIVE, &note);
@@ -107,14 +116,21 @@ impl Primitive {
     }
 
     fn of(function: Function) -> Option<Primitive> {
+        let plain = |size: &str, scanned: &str| {
+            Some(Plain { size: size.parse().ok().filter(|&size| size > 0)?, scanned: scanned.parse().ok()? })
+        };
         let primitive = match function.note(PRIMITIVE)?.split(' ').collect::<Vec<_>>()[..] {
-            ["1", "grow", size, scanned] => Primitive::Grow(Plain {
-                size: size.parse().ok().filter(|&size| size > 0)?,
-                scanned: scanned.parse().ok()?,
-            }),
+            ["1", name, size, scanned] => [Primitive::Grow, Primitive::Reserve, Primitive::Shrink]
+                .map(|kind| Some(kind(plain(size, scanned)?)))
+                .into_iter()
+                .flatten()
+                .find(|it| it.name() == name)?,
+            ["1", "resize", size, scanned, byte] => {
+                Primitive::Resize(Some((plain(size, scanned)?, byte.parse().ok()?)))
+            }
             ["1", name] => {
                 let spares = [Spare::Offer, Spare::Allocate, Spare::Extend].map(Primitive::Spare);
-                [Primitive::Resize, Primitive::Derives].into_iter().chain(spares).find(|it| it.name() == name)?
+                [Primitive::Resize(None), Primitive::Derives].into_iter().chain(spares).find(|it| it.name() == name)?
             }
             _ => return None,
         };
@@ -209,11 +225,6 @@ impl<'a> Runtime<'a> {
         if let Hook::Primitive(primitive) = self.hook(call)? { Some(primitive) } else { None }
     }
 
-    /// The element of the array, if the call is a [`Primitive::Grow`].
-    pub fn grown(&self, call: Call) -> Option<Plain> {
-        if let Primitive::Grow(element) = self.primitive(call)? { Some(element) } else { None }
-    }
-
     /// The hooks that `wanted` accepts, in the module's order.
     pub fn functions(&self, wanted: impl Fn(Hook) -> bool) -> Vec<Function> {
         self.module.functions().filter(|&function| self.hook_of(function).is_some_and(&wanted)).collect()
@@ -229,7 +240,10 @@ impl<'a> Runtime<'a> {
     pub fn is_site(&self, call: Call) -> bool {
         use Template::*;
         match call.callee().and_then(|callee| self.hook_of(callee)) {
-            Some(Hook::Allocator(..) | Hook::Primitive(Primitive::Grow(_) | Primitive::Resize)) => true,
+            Some(
+                Hook::Allocator(..)
+                | Hook::Primitive(Primitive::Grow(_) | Primitive::Resize(_) | Primitive::Reserve(_)),
+            ) => true,
             Some(Hook::Primitive(Primitive::Spare(kind))) => kind != Spare::Extend,
             Some(Hook::Template(template)) => matches!(
                 template,

@@ -1,5 +1,6 @@
 //! druntime's template hooks, and the C hooks whose meaning is more than a description can say.
 
+use super::allocation::Fill;
 use super::mangle::{Kind, Mangled};
 use crate::ir::is_pristine;
 use llvm::{Function, Module, Opcode, Type};
@@ -19,6 +20,8 @@ pub enum Template {
     /// `.dup` and `.idup`
     Duplicate,
     Capacity,
+    Reserve,
+    AssumeSafeAppend,
     /// `new T[][](a, b)`
     Matrix,
     /// `gc_qalloc`, which is `gc_malloc` with a `BlkInfo` for a result.
@@ -70,6 +73,8 @@ const NAMES: &[(&str, Template)] = &[
     ("_D6object__T3dup", Duplicate),
     ("_D6object__T4idup", Duplicate),
     ("_D6object__T8capacity", Capacity),
+    ("_D6object__T7reserve", Reserve),
+    ("_D6object__T16assumeSafeAppend", AssumeSafeAppend),
     ("_D4core8internal5newaa__T7_d_aaIn", Lookup),
     ("_D4core8internal5newaa__T9_d_aaGetY", Insert),
     ("_D4core8internal5newaa__T7_aaGetX", ChangeTable),
@@ -157,7 +162,8 @@ pub fn recognize(function: Function) -> Option<Template> {
         AppendCharacter => is(slice, &[pointer, module.integer(32)]),
         Matrix => is(slice, &[slice, truth]),
         QueryingMalloc => is(module.void(), &[pointer, word, module.integer(32), pointer]),
-        SetLength => is(word, &[pointer, word]),
+        SetLength | Reserve => is(word, &[pointer, word]),
+        AssumeSafeAppend => is(pointer, &[pointer]),
         SetLengthWorker => is(word, &[pointer, word, truth]),
         Lookup => parameters.len() == 2 && is(pointer, &[pointer, parameters[1]]),
         Insert => parameters.len() == 3 && is(pointer, &[pointer, parameters[1], pointer]),
@@ -220,6 +226,13 @@ impl Plain {
 /// For a hook whose first template argument is a slice of a built-in type.
 pub fn built_in_element(module: Module, hook: Function) -> Option<Plain> {
     plain(module, arguments(&hook).next()?.element()?)
+}
+
+/// For `SetLength`, if the element is built in and starts as one byte repeated.
+pub fn filled_element(module: Module, hook: Function) -> Option<(Plain, u8)> {
+    let element = arguments(&hook).next()?.element()?;
+    let Fill::Byte(byte) = super::typeinfo::built_in_initial(element)? else { return None };
+    Some((plain(module, element)?, byte))
 }
 
 /// For a built-in type.

@@ -102,7 +102,7 @@ fn is_built_in(ty: Mangled) -> bool {
     ty.kind() != Kind::Other || ty.letter().is_ascii_lowercase()
 }
 
-fn built_in_initial(ty: Mangled) -> Option<Fill> {
+pub fn built_in_initial(ty: Mangled) -> Option<Fill> {
     Some(match (ty.letter(), ty.kind()) {
         (b'a', _) => Fill::Byte(0xFF),
         (b'u', _) => Fill::Byte(0xFF),
