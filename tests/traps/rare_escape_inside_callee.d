@@ -81,6 +81,23 @@ pragma(inline, false) void passedTwice(long first)
     keepOneWriteOther(pair, pair);
 }
 
+struct Big { long[8] all; }
+__gshared void function(Big*) visitor;
+
+pragma(inline, false) long mayShowCopy(Big copy, long index)
+{
+    if (index == 3)
+        visitor(&copy);
+    return copy.all[index];
+}
+
+pragma(inline, false) long passedByValue(long index)
+{
+    auto big = new Big;
+    big.all[index] = 5;
+    return mayShowCopy(*big, index) + big.all[3];
+}
+
 // Only the first round's block is kept.
 pragma(inline, false) long inLoop(long rounds)
 {
@@ -108,6 +125,8 @@ int main(string[] args)
     expect("caught below", kept.second, 6);
     passedTwice(one + 3);
     expect("passed twice", kept.second, 8);
+    visitor = (copy) { copy.all[3] += 1000; };
+    expect("passed by value", passedByValue(one + 2), 1010);
     expect("rounds", inLoop(one + 4), 104);
     recycleHeap();
     expect("the first round's", kept.second, 12);

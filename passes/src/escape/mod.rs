@@ -201,6 +201,8 @@ impl<'a> Analysis<'a> {
         let Some(leaf) = argument_leaf(call, index, path) else { return false };
         match (self.runtime.hook(call), call.callee()) {
             _ if call.has_bundles() => false,
+            // The callee gets a copy.
+            _ if call.has_attribute(Place::Parameter(index), "byval") => true,
             (Some(Hook::Read | Hook::Template(Template::SliceCopy)), _) => true,
             (Some(Hook::Template(Template::Decode { .. }) | Hook::Primitive(Primitive::Spare(_))), _) => index == 0,
             (Some(Hook::Template(_)) | None, Some(callee)) => {

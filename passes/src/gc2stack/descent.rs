@@ -102,7 +102,8 @@ impl Promoter<'_> {
         let root = build.freeze(parameter);
         parameter.replace_uses_with(root);
         root.set_operand(0, parameter);
-        let mut web = Web::trace_from(&self.analysis, &[(root, path)]).expect("the web that the original has");
+        let mut web =
+            Web::trace_from(&self.analysis, &[(root, path.clone())]).unwrap_or_else(|| Web::at_once(root, path));
         // Any choice of exits is right, so it need not be the one that was made for the original.
         self.chance_of_move(&mut web, copy.entry(), MOST_LIKELY, 1);
         let flow = Flow::of(copy);

@@ -100,6 +100,12 @@ impl Web {
         None
     }
 
+    /// A web whose block moves before its root is used.
+    pub fn at_once(root: Value, path: Path) -> Web {
+        let exits = root.next().map(Exit::Before).into_iter().collect();
+        Web { members: IndexMap::from([(root, Member { path, source: None })]), exits, borrowers: Vec::new() }
+    }
+
     fn follow(&mut self, analysis: &Analysis, value: Value, path: &[u32], user: Value, foreign: &mut FxHashSet<Value>) {
         let derived: Path = match user.opcode() {
             Opcode::Phi if foreign.contains(&user) => {
