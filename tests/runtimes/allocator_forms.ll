@@ -1,5 +1,5 @@
 ; Each key of a description has its effect.
-; RUN: %opt -passes='drtopt<runtime=%S/Inputs/forms.toml>,simplifycfg,instcombine<no-verify-fixpoint>' -S %s | FileCheck %s
+; RUN: %opt -passes='drtopt<runtime=%S/Inputs/forms.toml>,simplifycfg,instcombine%if llvm-ge-18 %{<no-verify-fixpoint>%}' -S %s | FileCheck %s
 
 declare ptr @cell(ptr)
 declare { i64, ptr } @array(i64, i64)

@@ -11,7 +11,7 @@ use super::verdict::{Reason, Site, Verdict};
 use super::web::{Exit, Web};
 use crate::context::Cleanup;
 use crate::escape::{Hop, has_visible_body};
-use crate::ir::{Detour, Flow};
+use crate::ir::{Detour, Flow, inline};
 use crate::rewrite::Rewrite;
 use crate::runtime::arrays::{self, Array, ArrayCalls, Growth};
 use crate::runtime::{Allocation, Primitive, Template, is_settled, settle};
@@ -54,7 +54,7 @@ impl<'a> Promoter<'a> {
             .filter(|array| array.origins.iter().all(allocates))
             .flat_map(|array| array.origins)
             .collect();
-        if origins.into_iter().filter(|origin| origin.inline()).count() > 0 {
+        if origins.into_iter().filter(|&origin| inline(origin)).count() > 0 {
             context.changed(function, Cleanup::Registers);
             context.tidy(function);
         }

@@ -3,7 +3,7 @@
 use super::Promoter;
 use crate::context::Cleanup;
 use crate::escape::{Graph, Mode, Op, Origin, function_behind};
-use crate::ir::is_lifetime_marker;
+use crate::ir::{inline, is_lifetime_marker};
 use crate::rewrite::Rewrite;
 use crate::runtime::{Primitive, Template};
 use llvm::{Builder, Call, Function, Opcode, Value};
@@ -14,7 +14,7 @@ impl Promoter<'_> {
         let (context, caller) = (self.context, call.block().function());
         let fits = call.callee().is_some_and(|callee| callee != caller && self.budget.spent(callee) == 0);
         context.analyses.invalidate(caller);
-        if fits && context.analyses.would_inline(call) && call.inline() {
+        if fits && context.analyses.would_inline(call) && inline(call) {
             context.changed(caller, Cleanup::Full);
         }
     }
@@ -35,7 +35,7 @@ impl Promoter<'_> {
         // Our primitive, the hook, and its worker.
         for _ in 0..3 {
             layer.retain(|call| call.callee().is_some_and(|callee| !callee.is_declaration()));
-            layer.into_iter().for_each(|call| _ = call.inline());
+            layer.into_iter().for_each(|call| _ = inline(call));
             layer = function.calls().filter(is_hook).filter(|call| !others.contains(call)).collect();
         }
         context.changed(function, Cleanup::Full);

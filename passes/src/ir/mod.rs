@@ -48,6 +48,11 @@ pub fn can_copy(function: Function) -> bool {
     !function.blocks().any(Block::has_address) && !function.calls().any(is_unique)
 }
 
+/// Returns whether it was done.
+pub fn inline(call: llvm::Call) -> bool {
+    call.callee().is_some_and(can_copy) && call.inline()
+}
+
 /// Whether the function has never been through LLVM's optimiser, so that it still calls what its source calls.
 pub fn is_pristine(function: Function) -> bool {
     !function.is_declaration() && function.entry().instructions().any(|at| at.is_promotable())

@@ -2,7 +2,7 @@
 
 use super::primitive;
 use crate::context::{Cleanup, Context, is_ordinary};
-use crate::ir::{Detour, transfer};
+use crate::ir::{Detour, inline, transfer};
 use crate::rewrite::Rewrite;
 use crate::runtime::spare::{PADDING, Spare};
 use crate::runtime::{Hook, Primitive, Template, templates};
@@ -45,7 +45,7 @@ fn redirect_growth(context: &Context, method: Function) -> Option<()> {
     context.tidy(method);
     let is_lambda = |callee: Function| templates::is_appender_method(callee) && callee.name().contains("__lambda");
     let lambdas: Vec<_> = method.calls().filter(|call| call.callee().is_some_and(is_lambda)).collect();
-    lambdas.into_iter().for_each(|call| _ = call.inline());
+    lambdas.into_iter().for_each(|call| _ = inline(call));
     context.changed(method, Cleanup::Registers);
     context.tidy(method);
 

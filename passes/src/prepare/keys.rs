@@ -3,7 +3,7 @@
 
 use super::calls_of;
 use crate::context::{Cleanup, Context};
-use crate::ir::is_pristine;
+use crate::ir::{inline, is_pristine};
 use crate::rewrite::Rewrite;
 use crate::runtime::{Hook, Template, slice_type, templates};
 use llvm::{Builder, Function, Type, Value};
@@ -22,7 +22,7 @@ fn by_value(context: &Context, hook: Function) -> Option<Function> {
         let call = build.call(hook, &arguments);
         build.ret(Some(*call));
         super::make_like(function, hook);
-        call.inline();
+        inline(call);
         context.changed(function, Cleanup::None);
     }
     Some(function)

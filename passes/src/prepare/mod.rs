@@ -17,7 +17,7 @@ pub use literals::is_constant_literal;
 use crate::Stage;
 use crate::context::{Cleanup, Context, is_malleable};
 use crate::escape::recorded;
-use crate::ir::is_pristine;
+use crate::ir::{inline, is_pristine};
 use crate::rewrite::Rewrite;
 use crate::runtime::{Hook, Primitive, Template, templates};
 use llvm::{Builder, Call, Function, Place, Value};
@@ -159,7 +159,7 @@ pub fn release(context: &Context) {
     });
     for call in lookups.into_iter().filter(|_| context.stage != Stage::BeforeLink) {
         let caller = call.block().function();
-        if call.inline() {
+        if inline(call) {
             context.changed(caller, Cleanup::Registers);
         }
     }

@@ -7,7 +7,7 @@
 
 use crate::context::{Cleanup, Context, is_malleable, is_ordinary};
 use crate::escape::has_visible_body;
-use crate::ir::{can_copy, instruction_count};
+use crate::ir::{can_copy, inline, instruction_count};
 use crate::rewrite::Rewrite;
 use crate::runtime::{is_settled, settle, templates};
 use llvm::{Builder, Function, Opcode, Place, Value};
@@ -64,7 +64,7 @@ pub fn run(context: &Context) {
             let caller = call.block().function();
             if context.announce(Rewrite::Appender, *call, "the test for room in the Appender is inline") {
                 call.set_target(*test);
-                call.inline();
+                inline(call);
                 context.changed(caller, Cleanup::None);
             }
         }

@@ -1,7 +1,7 @@
 //! Questions about classes are answered now if the module can, and inline otherwise.
 
 use crate::context::{Cleanup, Context};
-use crate::ir::Detour;
+use crate::ir::{Detour, inline};
 use crate::prepare::{calls_of, calls_of_template};
 use crate::rewrite::Rewrite;
 use crate::runtime::typeinfo::Class;
@@ -60,7 +60,7 @@ pub fn run(context: &Context) {
                 call.replace_uses_with(Builder::before(*call).truth(answer));
                 call.erase();
             }
-            None if derives => _ = call.inline(),
+            None if derives => _ = inline(call),
             None => compare_inline(call, first, second),
         }
         context.changed(function, Cleanup::Registers);
