@@ -4,7 +4,7 @@ use super::graph::Origin;
 use super::lower::Lowering;
 use super::places::{Offset, Span, Targets};
 use super::steps::{FIRST_FREE, Indirect, NULL, Op, Results, UNKNOWN, Var};
-use super::{Mode, recorded};
+use super::{Mode, Summary, recorded};
 use crate::ir::{Transfer, transfer};
 use crate::runtime::spare::{PADDING, Spare};
 use crate::runtime::{Hook, Obstacle, Primitive, Template, is_settled};
@@ -220,13 +220,27 @@ impl Lowering<'_> {
         Results { first, fresh, spare: UNKNOWN }
     }
 
+    /// Any call on an `Appender` may make its header. They share nodes, or many calls would take quadratic time.
+    fn results_by(&mut self, call: Call, summary: &Summary) -> Results {
+        let appender = summary.sole_appender().map(|leaf| self.argument_vars(call)[leaf as usize]);
+        if let Some(&(earlier, nodes)) = appender.and_then(|appender| self.appenders.get(&appender)) {
+            self.graph.made.extend(nodes.map(|node| (call, node)));
+            return Results { first: self.results(call, false).first, ..earlier };
+        }
+        let mut results = self.results(call, summary.leaves_fresh);
+        if summary.leaves_spare {
+            results.spare = self.new_spare(call);
+        }
+        if let (Some(appender), &[.., (_, owner), (_, spare)]) = (appender, &self.graph.made[..]) {
+            self.appenders.insert(appender, (results, [owner, spare]));
+        }
+        results
+    }
+
     fn ordinary_call(&mut self, call: Call) {
         let callee = call.callee().filter(|callee| !callee.signature().is_variadic());
         if let Some((callee, summary)) = callee.and_then(|callee| Some((callee, self.analysis.summary(callee)?))) {
-            let (arguments, mut results) = (self.widened_arguments(call), self.results(call, summary.leaves_fresh));
-            if summary.leaves_spare {
-                results.spare = self.new_spare(call);
-            }
+            let (arguments, results) = (self.widened_arguments(call), self.results_by(call, summary));
             self.graph.instantiate(summary, &arguments, Some(results), *call, 0);
             self.graph.summarized.push((call, callee));
         } else if let Some(borrowed) = callee.and_then(recorded::borrowed_leaves) {

@@ -2,7 +2,7 @@
 
 use super::graph::{Graph, Origin, Vars};
 use super::places::{NodeId, Offset, Targets};
-use super::steps::{FIRST_FREE, Leaves, NULL, Op, Step, UNKNOWN, Var, leaf_at, leaves};
+use super::steps::{FIRST_FREE, Leaves, NULL, Op, Results, Step, UNKNOWN, Var, leaf_at, leaves};
 use super::{Analysis, Mode};
 use crate::ir::reverse_post_order;
 use llvm::{Function, Module, Opcode, Type, Value};
@@ -16,11 +16,21 @@ pub(super) struct Lowering<'a> {
     /// The instruction at hand.
     pub at: Value,
     leaves: FxHashMap<Type, Leaves>,
+    /// By the variable that points to one: what the first call on it made, and the nodes of its two lots.
+    pub appenders: FxHashMap<Var, (Results, [NodeId; 2])>,
 }
 
 pub(super) fn lower(analysis: &Analysis, function: Function, mode: Mode) -> Graph {
     let (graph, at) = (Graph::new(function), function.entry().terminator());
-    let mut lowering = Lowering { analysis, module: function.module(), mode, graph, at, leaves: FxHashMap::default() };
+    let mut lowering = Lowering {
+        analysis,
+        module: function.module(),
+        mode,
+        graph,
+        at,
+        leaves: FxHashMap::default(),
+        appenders: FxHashMap::default(),
+    };
     let mut number = 0;
     for parameter in function.parameters() {
         for (leaf, var) in lowering.leaves_of(parameter.ty()).into_iter().zip(lowering.vars(parameter).iter()) {

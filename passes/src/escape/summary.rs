@@ -72,6 +72,19 @@ impl Summary {
         if self.effects.iter().any(keeps) { Treatment::Keeps } else { Treatment::Borrows }
     }
 
+    /// The leaf of the parameters that is an `Appender`, if its header and spare are all that the function leaves behind.
+    pub fn sole_appender(&self) -> Option<u32> {
+        let is_made = |var: Var| (self.fresh()..self.spare()).contains(&var);
+        let mut holders = self.effects.iter().filter_map(|(op, _)| match *op {
+            Op::Store { address: holder, value, .. } | Op::Copy { to: holder, from: value, .. } if is_made(value) => {
+                Some(holder)
+            }
+            _ => None,
+        });
+        let holder = holders.next().filter(|_| self.leaves_spare && holders.next().is_none())?;
+        holder.checked_sub(FIRST_FREE).filter(|&leaf| leaf < self.parameters)
+    }
+
     pub fn lets_escape(&self, leaf: u32) -> bool {
         self.effects.iter().any(|(op, _)| *op == Op::Escape { value: FIRST_FREE + leaf })
     }
