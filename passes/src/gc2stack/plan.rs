@@ -1,6 +1,7 @@
 //! Decides, for each site of a function, where its blocks go. It changes nothing.
 
 use super::Promoter;
+use super::budget::SLOT_TAG;
 use super::frame::{Frame, Request, Slot, Tenant};
 use super::lend::Lot;
 use super::slots::has_unscanned_frame;
@@ -114,8 +115,13 @@ impl<'a> Promoter<'a> {
 
     /// A callee that makes a block only if a field is empty never does so when this function has filled it.
     fn is_superseded(&self, graph: &Graph, holders: &[Vec<NodeId>], call: Call, made: NodeId) -> bool {
-        let is_spare = matches!(graph.node(made).origin, Origin::Spare(_));
-        let parts = if is_spare { &[made][..] } else { &holders[made as usize] };
+        if matches!(graph.node(made).origin, Origin::Spare(_)) {
+            // A spare comes only with a new header.
+            let mut headers = holders[made as usize].iter().filter_map(|&holder| graph.node(holder).owner);
+            return !graph.nodes_of(*call).any(|node| node == made)
+                && headers.any(|header| self.is_superseded(graph, holders, call, header));
+        }
+        let parts = &holders[made as usize];
         let is_part = |node: NodeId| parts.contains(&node);
         let cells =
             parts.iter().flat_map(|&part| &holders[part as usize]).flat_map(|&holder| &graph.node(holder).cells);
@@ -123,10 +129,9 @@ impl<'a> Promoter<'a> {
             .filter(|(span, held)| span.offset.exact().is_some() && held.nodes().any(is_part))
             .flat_map(|cell| cell.1.nodes());
         let comes_first = |rival: NodeId| match graph.node(rival).origin {
-            Origin::Site(site) if !is_spare => self.context.analyses.dominates(*site, *call),
-            Origin::Spare(site) if is_spare => {
-                self.context.runtime.offers_spare(site) && self.context.analyses.dominates(*site, *call)
-            }
+            Origin::Site(site) => self.context.analyses.dominates(*site, *call),
+            // A site that was promoted before the link.
+            Origin::Variable(slot) => slot.has_tag(SLOT_TAG),
             _ => false,
         };
         !graph.nodes_of(*call).any(is_part) && rivals.any(comes_first)
