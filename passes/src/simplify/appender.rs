@@ -11,9 +11,12 @@ use crate::ir::{can_copy, inline, instruction_count};
 use crate::rewrite::Rewrite;
 use crate::runtime::{is_settled, settle, templates};
 use llvm::{Builder, Function, Opcode, Place, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// In instructions.
 const LARGEST_TEST: usize = 20;
+/// Where more loops of one function append, each has too small a share of the time to be worth the code.
+const MOST_LOOPS: usize = 4;
 
 fn is_room_maker(function: Function) -> bool {
     templates::is_room_maker(function) && has_visible_body(function) && is_ordinary(function) && can_copy(function)
@@ -53,7 +56,15 @@ pub fn run(context: &Context) {
         context.tidy(whole);
         let is_wanted =
             |call: &llvm::Call| !is_settled(*call) && is_hot(context, *call) && is_malleable(call.block().function());
-        let calls: Vec<_> = whole.call_sites().filter(is_wanted).collect();
+        let mut calls: Vec<_> = whole.call_sites().filter(is_wanted).collect();
+        let mut loops: FxHashMap<_, FxHashSet<_>> = FxHashMap::default();
+        for block in calls.iter().map(|call| call.block()) {
+            loops
+                .entry(block.function())
+                .or_default()
+                .extend(context.analyses.loops_around(block).next().map(|it| it.header()));
+        }
+        calls.retain(|call| loops[&call.block().function()].len() <= MOST_LOOPS);
         if calls.is_empty() {
             continue;
         }
