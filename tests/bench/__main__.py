@@ -17,7 +17,7 @@ SUITES: dict[str, dict[str, dict[str, Benchmark]]] = {
     "real": {"real": real_suites.REAL},
     "unseen": {"unseen": real_suites.UNSEEN},
     "boehm": {"boehm": idiom_suites.BOEHM},
-    "lto": {"lto": real_suites.LTO},
+    "lto": {"lto": real_suites.THIN_LTO, "full-lto": real_suites.FULL_LTO},
     "compile": {"compile": compile_suites.PHOBOS, "scaling": compile_suites.SCALING},
 }
 CHART = ROOT / "docs/speedups.svg"

@@ -52,20 +52,23 @@ def phobos_bitcode(flags: list[str]) -> Path:
     return folder
 
 
-def lto_build(name: str, workload: Workload, compile_flags: list[str], link_flags: list[str]) -> Build:
-    libraries = [f"-L-L{phobos_bitcode(compile_flags)}", "-defaultlib=phobos2-lto,phobos2-ldc,druntime-ldc"]
+def lto_build(kind: str, name: str, workload: Workload, compile_flags: list[str], link_flags: list[str]) -> Build:
+    """ThinLTO has Phobos as bitcode, and full LTO has it prebuilt."""
+    if kind == "thin":
+        libraries = [f"-L-L{phobos_bitcode(compile_flags)}", "-defaultlib=phobos2-lto,phobos2-ldc,druntime-ldc"]
+        link_flags = [*libraries, *link_flags]
     return d_build(
-        output_path("lto", name),
-        ["-flto=thin", *WHOLE_PROGRAM, *workload.sources, *compile_flags],
-        ["-flto=thin", *LDC.use_lld, *libraries, *link_flags],
+        output_path("lto", f"{name}.{kind}"),
+        [f"-flto={kind}", *WHOLE_PROGRAM, *workload.sources, *compile_flags],
+        [f"-flto={kind}", *LDC.use_lld, *link_flags],
     )
 
 
-def measure_lto(name: str, make: Callable[[], Workload], effort: Effort) -> Row:
+def measure_lto(kind: str, name: str, make: Callable[[], Workload], effort: Effort) -> Row:
     workload = make()
     builds = [
-        lto_build(f"{name}.stock", workload, [], []),
-        lto_build(f"{name}.ours", workload, [WITH_PLUGIN], [f"-L--load-pass-plugin={PLUGIN}"]),
+        lto_build(kind, f"{name}.stock", workload, [], []),
+        lto_build(kind, f"{name}.ours", workload, [WITH_PLUGIN], [f"-L--load-pass-plugin={PLUGIN}"]),
     ]
     stock, ours = compare(builds, workload.arguments, effort.rounds, compiles=effort.builds, links=effort.builds)
     return costs(stock, ours) | {"link": ours.link.seconds / stock.link.seconds}
@@ -77,4 +80,5 @@ def suite(method: Callable[[str, Callable[[], Workload], Effort], Row], programs
 
 REAL = suite(measure, workloads.REAL)
 UNSEEN = suite(measure, workloads.UNSEEN)
-LTO = suite(measure_lto, workloads.REAL)
+THIN_LTO = suite(partial(measure_lto, "thin"), workloads.REAL)
+FULL_LTO = suite(partial(measure_lto, "full"), workloads.REAL)
