@@ -26,7 +26,7 @@ pub struct Liveness<'a> {
     graph: &'a Graph,
     pub flow: &'a Flow,
     pointers: Vec<Vec<Value>>,
-    holders: Vec<Vec<NodeId>>,
+    holders: &'a [Vec<NodeId>],
     /// The steps of each load and store, for the spans that they touch.
     steps_at: FxHashMap<Value, std::ops::Range<usize>>,
     ranges: RefCell<FxHashMap<Value, Rc<LiveRange>>>,
@@ -35,8 +35,8 @@ pub struct Liveness<'a> {
 }
 
 impl<'a> Liveness<'a> {
-    pub fn new(graph: &'a Graph, flow: &'a Flow, fuel: u64) -> Self {
-        let (mut pointers, holders) = (vec![Vec::new(); graph.nodes.len()], graph.holders());
+    pub fn new(graph: &'a Graph, holders: &'a [Vec<NodeId>], flow: &'a Flow, fuel: u64) -> Self {
+        let mut pointers = vec![Vec::new(); graph.nodes.len()];
         for value in flow.blocks.iter().flat_map(|block| block.instructions()) {
             graph.nodes_of(value).for_each(|node| pointers[node as usize].push(value));
         }

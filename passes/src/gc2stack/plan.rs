@@ -180,7 +180,7 @@ impl<'a> Promoter<'a> {
             return plan;
         }
         let flow = Flow::of(graph.function);
-        let liveness = Liveness::new(graph, &flow, self.context.options.work_budget);
+        let liveness = Liveness::new(graph, &holders, &flow, self.context.options.work_budget);
         Planner {
             promoter: self,
             graph,

@@ -1,5 +1,5 @@
-//! `~=`, `.length = n`, `reserve` and `assumeSafeAppend` take their slice by reference, which keeps it in memory. This gives them the form of a
-//! primitive that takes it by value, with the loads and stores in the caller.
+//! `~=`, `.length = n`, `reserve` and `assumeSafeAppend` take their slice by reference, which keeps it in memory. This
+//! gives them the form of a primitive that takes it by value, with the loads and stores in the caller.
 
 use super::{calls_of, characters, concat, primitive};
 use crate::context::{Cleanup, Context};

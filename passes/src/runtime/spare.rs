@@ -9,7 +9,7 @@
 //! is never extended, like any small block, so `capacity` is the same and the array moves at the same points.
 
 use super::Primitive;
-use crate::ir::Arena;
+use crate::ir::{Arena, Detour};
 use llvm::{Builder, Call, Compare, Function, Module, Type, Value};
 
 /// Where the padding is in the header, on a target with 8-byte words.
@@ -55,12 +55,12 @@ impl Spare {
             );
             return build.ret(None);
         }
-        let (heap, arena) = (build.new_block(), attached(build, parameters[0]));
-        let require = |condition: Value| {
-            let next = build.new_block();
-            build.branch(condition, next, heap);
-            build.move_to_end(next);
-        };
+        let call = build.call(hook, &parameters[1..]);
+        build.ret((self == Spare::Extend).then_some(*call));
+        let build = &Detour::around(call);
+        // Most `Appender`s have no spare, so the hook is not the unlikely path.
+        let require = |condition: Value| build.when(build.not(condition), || build.fall_back());
+        let arena = attached(build, parameters[0]);
         require(build.is_not_zero(arena.0));
         if let (Spare::Allocate, &[_, info, bytes, attributes, _]) = (self, parameters) {
             let largest = build.word(SIZE_CLASSES[SIZE_CLASSES.len() - 1]);
@@ -74,14 +74,11 @@ impl Spare {
             for (field, value) in (0..).zip([block, size, attributes]) {
                 build.store(value, build.field(info, field * build.module.pointer_bytes()));
             }
-            build.ret(None);
+            build.answer(None);
         } else {
             require(arena.contains(build, parameters[1]));
-            build.ret(Some(build.word(0)));
+            build.answer(Some(build.word(0)));
         }
-        build.move_to_end(heap);
-        let result = build.call(hook, &parameters[1..]);
-        build.ret((self == Spare::Extend).then_some(*result));
     }
 }
 

@@ -124,7 +124,7 @@ fn row(name: &str) -> Option<(&'static str, Template)> {
 
 /// A copy that takes its caller's memory is no longer the hook.
 fn is_original(function: Function) -> bool {
-    ![".slot", ".arena", ".spare", ".moving"].iter().any(|suffix| function.name().contains(suffix))
+    ![".slot", ".arena", ".spare"].iter().any(|suffix| function.name().contains(suffix))
 }
 
 /// Whether the function belongs to Phobos's `Appender`.
