@@ -46,7 +46,7 @@ size_t asks_the_collector()
 }
 
 // CHECK-LABEL: define {{.*}}@in_loop(
-// CHECK: icmp
+// CHECK: icmp eq ptr
 // CHECK: call {{.*}}ensureAddable
 void in_loop(ref Appender!(Cell[]) all)
 {
@@ -59,3 +59,14 @@ void in_loop(ref Appender!(Cell[]) all)
 // CHECK-NOT: icmp
 // CHECK: call {{.*}}ensureAddable
 void once(ref Appender!(Cell[]) all) { all ~= Cell(1); }
+
+// CHECK-LABEL: define {{.*}}@five_loops(
+// CHECK-NOT: icmp eq ptr
+// CHECK: {{^}}}
+void five_loops(ref Appender!(Cell[]) all)
+{
+    static foreach (value; 0 .. 5)
+        do
+            all ~= Cell(value);
+        while (again());
+}

@@ -15,6 +15,14 @@ pragma(inline, false) void subjectLengths(int[] cells, size_t count) @safe
     cells[0] = target[count & 3];
 }
 
+// So many copies of run-time length share their checks.
+pragma(inline, false) void subjectShared(int[] cells, size_t count) @safe
+{
+    cells[$ - count .. $] = cells[0 .. count];
+    cells[0 .. count] = cells[$ - count .. $];
+    cells[0 .. $ / 2] = cells[count .. $];
+}
+
 extern (C) void stopped(int) nothrow @nogc { _exit(1); }
 
 bool completes(void function(int[], size_t) @safe copy, size_t argument)
@@ -46,5 +54,8 @@ int main(string[] args)
     expect("equal lengths", completes(&subjectLengths, 4 * one), 1);
     expect("longer source", completes(&subjectLengths, 5 * one), 0);
     expect("shorter source", completes(&subjectLengths, 3 * one), 0);
+    expect("shared checks, halves", completes(&subjectShared, 8 * one), 1);
+    expect("shared checks, overlapping", completes(&subjectShared, 9 * one), 0);
+    expect("shared checks, longer source", completes(&subjectShared, 7 * one), 0);
     return verdict();
 }
