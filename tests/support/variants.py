@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from phobos.selection import NO_ORACLE, selected_modules
-from support import traps
 from support.substitutions import for_llvm
 from support.toolchain import LDC, LLVM, OLDER_LDCS, ROOT, USUAL_LLVMS, Ldc, Llvm
+from support.traps import Trap
 
 TESTS = ROOT / "tests"
 
@@ -33,11 +33,11 @@ def variants(path: Path, everything: bool) -> list[Variant]:
     if path == TESTS / "phobos/unittests.test":
         return phobos_variants(everything)
     if path.suffix == ".d" and path.parent == TESTS / "traps":
-        return on_each_ldc(trap_variants(path), everything)
+        return trap_variants(Trap(path), everything)
     if uses_llvm(path):
         return [Variant((f"llvm-{llvm.version}",), llvm) for llvm in (LLVM.values() if everything else USUAL_LLVMS)]
     if path.parent == TESTS / "hosts":
-        return on_each_ldc([Variant()], everything)
+        return [Variant(), *on_older_ldcs([Variant()], everything)]
     return [Variant()]
 
 
@@ -49,16 +49,19 @@ def command_lines(path: Path) -> list[str]:
     return re.findall(r"(?:RUN|DEFINE):(.*\n)", path.read_text(errors="replace"))
 
 
-def on_each_ldc(usual: list[Variant], everything: bool) -> list[Variant]:
-    return usual + [
+def on_older_ldcs(usual: list[Variant], everything: bool) -> list[Variant]:
+    return [
         replace(variant, labels=(*variant.labels, f"ldc-{ldc.version}"), ldc=ldc, llvm=ldc.llvm)
         for ldc in (OLDER_LDCS if everything else [])
         for variant in usual
     ]
 
 
-def trap_variants(path: Path) -> list[Variant]:
-    return [Variant((name,), commands=traps.commands(path, mode)) for name, mode in traps.MODES.items()]
+def trap_variants(trap: Trap, everything: bool) -> list[Variant]:
+    """Older compilers have other hooks, so a trap's aim is checked only on the current one."""
+    plain = [Variant((mode,), commands=trap.commands(mode)) for mode in trap.modes]
+    aimed = [replace(variant, commands=variant.commands + trap.aim_checks()) for variant in plain]
+    return aimed + on_older_ldcs(plain, everything)
 
 
 def phobos_variants(everything: bool) -> list[Variant]:

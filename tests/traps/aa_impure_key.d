@@ -1,6 +1,7 @@
 // Rule: a lookup runs the key's toHash and opEquals. They may be impure although the hook is
 // mangled as pure, so lookups with such keys are never merged or dropped.
 // Older compilers declare the lookup hook read-only, so LLVM itself merges these lookups.
+// Aims at: lookup
 // UNSUPPORTED: ldc-1.39, ldc-1.41
 import harness;
 
@@ -26,6 +27,8 @@ pragma(inline, false) int subject(int[Key] table, Key key)
     return before * 100 + again * 10 + after;
 }
 
+pragma(inline, false) int control(int[int] table, int key) { return key in table ? table[key] : -1; }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -34,5 +37,6 @@ int main(string[] args)
     expect("hits", subject(table, Key(13 * one)), 1);
     expect("toHash calls", hashes, 3);
     expect("opEquals calls", comparisons, 3);
+    expect("control", control([1: 10], one), 10);
     return verdict();
 }

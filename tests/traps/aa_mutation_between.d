@@ -1,5 +1,6 @@
 // Rule: two lookups are one only if nothing between them can change the table (through any
 // alias), the variable that holds it, or the bytes of the key.
+// Aims at: lookup
 import harness;
 
 pragma(inline, false) void subject(int[int] table, int[int] twin, int key)

@@ -1,5 +1,6 @@
 // Rule: objects that are alive together have different addresses, and the default toHash and
 // opEquals expose them. A dead object's address may be reused; a key's or a kept one's may not.
+// Aims at: alternate
 import harness;
 
 final class Token { long[12] unused; }

@@ -1,5 +1,6 @@
 // Rule: a promoted object keeps the collector's 16-byte alignment; `align` on a field does not
 // show in the LLVM type. Two objects of 40 bytes cannot both be aligned by luck.
+// Aims at: fixed
 import harness;
 
 alias Lanes = __vector(int[4]);

@@ -1,5 +1,6 @@
 // Rule: a closure frame is untyped memory that LDC assumes to be 16-byte aligned; a frame that
 // needs more is rounded up by hand inside a block sized on that assumption.
+// Aims at: fixed
 import harness;
 
 alias Lanes = __vector(int[4]);

@@ -1,4 +1,5 @@
 // Rule: a block of a round size is as aligned as the collector's, which vectors wider than 16 bytes rely on.
+// Aims at: fixed
 import harness;
 import std.array : appender;
 

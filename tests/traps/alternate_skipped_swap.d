@@ -1,4 +1,5 @@
 // Rule: the live result need not be the latest one: a round may drop its own and keep the old.
+// Aims at: alternate
 import harness;
 
 pragma(inline, false) int first(const(int)[] array) { return array[0]; }

@@ -1,4 +1,5 @@
 // Rule: reserved room outlasts an escape, and elements that `.length` adds start as their type does.
+// Aims at: append-buffer
 import harness;
 
 pragma(inline, false) int[] reservedAndReturned(int count)

@@ -1,5 +1,6 @@
 // Rule: popping and then appending does not overwrite what a copy, a sub-slice, an element's
 // address or a running foreach can still see.
+// Aims at: append-buffer
 import harness;
 
 pragma(inline, false) void subject(int count)
@@ -39,9 +40,18 @@ pragma(inline, false) void subject(int count)
     expect("foreach", seen, 1234);
 }
 
+pragma(inline, false) int control(int count)
+{
+    int[] unshared;
+    foreach (i; 1 .. count + 1)
+        unshared ~= i;
+    return unshared[$ / 2];
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
     subject(4 * one);
+    expect("control", control(4 * one), 3);
     return verdict();
 }

@@ -1,4 +1,5 @@
 // Rule: a buffer may hold the only references to blocks, before it spills and after.
+// Aims at: append-buffer
 import harness;
 
 pragma(inline, false) int* heapInt(int value)

@@ -1,4 +1,5 @@
 // Rule: an array may be appended to itself, or lose its front, on either side of a spill.
+// Aims at: append-buffer
 import harness;
 
 pragma(inline, false) long doubled(int rounds)

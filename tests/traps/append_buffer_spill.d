@@ -1,5 +1,6 @@
 // Rule: an array that leaves its buffer is an ordinary one: null if empty, appendable, owner of
 // its spare room, and scanned exactly if it holds pointers.
+// Aims at: append-buffer
 import harness;
 import core.memory : GC;
 

@@ -1,4 +1,5 @@
 // Rule: an array can leave its buffer while an exception passes, by a handler or a scope guard.
+// Aims at: append-buffer
 import harness;
 
 __gshared int[] fromGuard, fromHandler;

@@ -1,4 +1,5 @@
 // Rule: operands are read before the target grows, though they may be the target itself.
+// Aims at: append-concat
 import harness;
 
 pragma(inline, false) void twice(ref string text) { text ~= text ~ "-" ~ text; }

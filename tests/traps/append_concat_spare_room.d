@@ -1,4 +1,5 @@
 // Rule: in s ~= a ~ b the operands may lie in the very room that s is about to fill.
+// Aims at: append-concat
 import harness;
 
 pragma(inline, false) void subject(ref char[] text, const(char)[] a, const(char)[] b) { text ~= a ~ b; }

@@ -1,5 +1,6 @@
 // Rule: when an exception leaves an append loop, the slice and the block's used length are
 // exactly those of the appends that completed.
+// Aims at: append-loop
 import harness;
 
 pragma(inline, false) int produce(int i, int failAt)
@@ -13,6 +14,13 @@ pragma(inline, false) void subject(ref int[] sink, int rounds, int failAt)
 {
     foreach (i; 0 .. rounds)
         sink ~= produce(i, failAt);
+}
+
+pragma(inline, false) size_t control(ref int[] array, int rounds)
+{
+    foreach (i; 0 .. rounds)
+        array ~= i;
+    return array.length;
 }
 
 int main(string[] args)
@@ -31,5 +39,7 @@ int main(string[] args)
     auto start = sink[0 .. 0];
     start ~= -1;
     expect("first element after an append to an empty prefix", sink.length ? sink[0] : 0, 1);
+    int[] plain;
+    expect("control", control(plain, 50 * one), 50);
     return verdict();
 }

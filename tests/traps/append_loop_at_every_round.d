@@ -1,4 +1,5 @@
 // Rule: a claim starts after some appends, so whatever may interrupt a loop is tried in each of its rounds.
+// Aims at: append-loop
 import harness;
 
 enum rounds = 70;

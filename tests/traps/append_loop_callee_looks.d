@@ -1,5 +1,6 @@
 // Rule: a call in an append loop may read the array, ask for its capacity, append to it or
 // replace it.
+// Aims at: append-loop
 import harness;
 
 final class Log

@@ -1,4 +1,5 @@
 // Rule: a cached capacity belongs to one slice: the loop may move on to another array, or pop.
+// Aims at: append-loop
 import harness;
 
 pragma(inline, false) void distribute(int[][] buckets, int count)

@@ -1,4 +1,5 @@
 // Rule: two arrays that one loop appends to may share a block, or be one variable.
+// Aims at: append-loop
 import harness;
 
 pragma(inline, false) void subject(ref int[] a, ref int[] b, int rounds)

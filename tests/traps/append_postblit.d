@@ -1,5 +1,6 @@
 // Rule: appending runs user code for types with a postblit or copy constructor: once for each
 // appended element, and the postblit again for each element when the array moves.
+// Aims at: append-loop
 import harness;
 
 __gshared int postblits, copies;
@@ -36,9 +37,18 @@ pragma(inline, false) void subject(int rounds)
     expect("copy constructor's effect", copied[$ - 1].value, 21);
 }
 
+pragma(inline, false) size_t control(ref int[] array, int rounds)
+{
+    foreach (i; 0 .. rounds)
+        array ~= i;
+    return array.length;
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
     subject(30 * one);
+    int[] plain;
+    expect("control", control(plain, 50 * one), 50);
     return verdict();
 }

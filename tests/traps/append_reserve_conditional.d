@@ -1,4 +1,5 @@
 // Rule: an append that some rounds skip may never run, and then the array stays as it was.
+// Aims at: append-reserve
 import harness;
 
 pragma(inline, false) int[] multiples(int[] array, int bound, int factor)
@@ -18,6 +19,14 @@ pragma(inline, false) int[] fresh(int bound, int factor)
     return array;
 }
 
+pragma(inline, false) int control(int rounds)
+{
+    int[] squares;
+    foreach (i; 0 .. rounds)
+        squares ~= i * i;
+    return squares[$ / 2];
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -27,5 +36,6 @@ int main(string[] args)
     auto some = fresh(500 * one, 200 * one);
     expect("elements", some == [200, 400], true);
     expect("owns the spare room", some.capacity >= 2, true);
+    expect("control", control(200 * one), 10_000);
     return verdict();
 }

@@ -1,4 +1,5 @@
 // Rule: a loop's bound is not its trip count. It may be far beyond memory, zero or negative.
+// Aims at: append-reserve
 import harness;
 
 pragma(inline, false) long produce(long i, long failAt)
@@ -28,6 +29,14 @@ pragma(inline, false) long[] all(long bound, long failAt)
     return array;
 }
 
+pragma(inline, false) int control(int rounds)
+{
+    int[] squares;
+    foreach (i; 0 .. rounds)
+        squares ~= i * i;
+    return squares[$ / 2];
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -40,5 +49,6 @@ int main(string[] args)
     catch (Exception)
         stopped = true;
     expect("exception", stopped, true);
+    expect("control", control(200 * one), 10_000);
     return verdict();
 }

@@ -1,4 +1,5 @@
 // Rule: a run that is cut short by an exception has made only the appends before it.
+// Aims at: append-run
 import harness;
 
 pragma(inline, false) char letter(int code)
@@ -16,6 +17,13 @@ pragma(inline, false) void subject(ref char[] text, int code)
     text ~= '>';
 }
 
+pragma(inline, false) int control(ref int[] array, const(int)[] first, const(int)[] second)
+{
+    array ~= first;
+    array ~= second;
+    return array[$ - 2];
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -28,5 +36,7 @@ int main(string[] args)
     expect("still owns the spare room", text.capacity, room);
     subject(text, 's' * one);
     expect("text", text == "<tag<tags>", true);
+    int[] plain = [0];
+    expect("control", control(plain, [1, 2], [3]), 2);
     return verdict();
 }

@@ -1,4 +1,5 @@
 // Rule: each append of a run sees the array as the one before left it.
+// Aims at: append-run
 import harness;
 
 pragma(inline, false) void subject(ref int[] array, ref int[] maybeSame)
@@ -9,11 +10,20 @@ pragma(inline, false) void subject(ref int[] array, ref int[] maybeSame)
     array ~= maybeSame;
 }
 
+pragma(inline, false) int control(ref int[] array, const(int)[] first, const(int)[] second)
+{
+    array ~= first;
+    array ~= second;
+    return array[$ - 2];
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
     int[] array = [9 * one];
     subject(array, array);
     expect("elements", array == [9, 1, 2, 3, 9, 1, 2, 3], true);
+    int[] plain = [0];
+    expect("control", control(plain, [1, 2], [3]), 2);
     return verdict();
 }

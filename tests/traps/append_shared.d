@@ -1,5 +1,6 @@
 // Rule: for shared elements the used length is claimed atomically, one append at a time; spare
 // room may not be cached or claimed ahead. The two threads take turns, so the order is fixed.
+// Aims at: append-loop
 import harness;
 import core.atomic : atomicLoad, atomicStore;
 import core.thread : Thread;
@@ -36,6 +37,13 @@ pragma(inline, false) shared(int)[] subject(shared(int)[] mine, int rounds)
     return mine;
 }
 
+pragma(inline, false) size_t control(ref int[] array, int rounds)
+{
+    foreach (i; 0 .. rounds)
+        array ~= i;
+    return array.length;
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -48,5 +56,7 @@ int main(string[] args)
     expect("their element", theirs[4], -1);
     expect("my element", mine[4], 3);
     expect("they grew in place", theirs.ptr is common.ptr, 1);
+    int[] plain;
+    expect("control", control(plain, 50 * one), 50);
     return verdict();
 }

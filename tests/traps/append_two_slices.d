@@ -1,5 +1,6 @@
 // Rule: only the slice that ends at the block's used length may grow in place, and the used
 // length must be current whenever another slice appends, also in the middle of a loop.
+// Aims at: append-loop
 import harness;
 
 pragma(inline, false) void subject(int rounds, int forkAt)

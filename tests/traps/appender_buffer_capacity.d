@@ -1,4 +1,5 @@
 // Rule: an Appender on the stack has the capacity of one on the heap, moves when that does, and starts null.
+// Aims at: appender-buffer
 import harness;
 import std.array : Appender, appender;
 

@@ -1,4 +1,5 @@
 // Rule: an Appender's buffer stays on the heap if it, an earlier buffer, or the header outlives the frame.
+// Aims at: appender-buffer
 import harness;
 import std.array : Appender, appender, split;
 import std.format : format;
@@ -54,6 +55,14 @@ pragma(inline, false) long carried(int rounds)
     return total;
 }
 
+pragma(inline, false) int control(int count)
+{
+    auto all = appender!(int[]);
+    foreach (i; 0 .. count)
+        all ~= i;
+    return all[][$ / 2];
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -74,5 +83,6 @@ int main(string[] args)
     expect("through a copy", copy[][0] * 10 + copy[][1], 34);
     expect("a part of the result", names[1].length, 3);
     expect("in an exception", caught.msg == "7!", true);
+    expect("control", control(4 * one), 2);
     return verdict();
 }

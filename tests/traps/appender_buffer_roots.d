@@ -1,4 +1,5 @@
 // Rule: what an Appender's buffer points to stays alive, and Appenders that share a caller's stack stay apart.
+// Aims at: appender-buffer
 import harness;
 import std.array : Appender, appender;
 
@@ -29,10 +30,19 @@ pragma(inline, false) long subject(int count)
     return total;
 }
 
+pragma(inline, false) int control(int count)
+{
+    auto all = appender!(int[]);
+    foreach (i; 0 .. count)
+        all ~= i;
+    return all[][$ / 2];
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
     expect("few", subject(4 * one), 6014);
     expect("more than fit", subject(100 * one), 4_950_000 + 328_350);
+    expect("control", control(4 * one), 2);
     return verdict();
 }

@@ -1,5 +1,6 @@
 // Rule: an arena starts afresh only when all its blocks are dead: one row may outlive its matrix.
 // Rows are distinct, and clean when they are handed out again.
+// Aims at: arena
 import harness;
 
 pragma(inline, false) int sum(const(int)[] row)

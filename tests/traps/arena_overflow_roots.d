@@ -1,5 +1,6 @@
 // Rule: when a site's results outgrow their arena, the rest come from the collector, and the
 // links between the two kinds keep every node alive.
+// Aims at: arena
 import harness;
 
 struct Node { Node* next; int* payload; long value; }

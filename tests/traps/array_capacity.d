@@ -1,5 +1,6 @@
 // Rule: capacity, reserve and assumeSafeAppend read the block's metadata, and what they report
 // is a promise that appending happens in place.
+// Aims at: append-buffer
 import harness;
 
 pragma(inline, false) void subject(int seed)
@@ -22,9 +23,18 @@ pragma(inline, false) void subject(int seed)
     expect("reserved appends stay in place", view[0], 99);
 }
 
+pragma(inline, false) int control(int count)
+{
+    int[] unshared;
+    foreach (i; 1 .. count + 1)
+        unshared ~= i;
+    return unshared[$ / 2];
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
     subject(one);
+    expect("control", control(4 * one), 3);
     return verdict();
 }

@@ -1,5 +1,6 @@
 // Rule: a block is larger than what was asked for, and an append that stays in place returns
 // the same block. Neither its size nor its freshness may be declared too tightly.
+// Aims at: attributes
 import harness;
 import core.memory : GC;
 

@@ -1,5 +1,6 @@
 // Rule: a class is the same class under another ClassInfo of its name, as when a shared library
 // has its own copy. The copy is made by hand here, with a vtable that leads to it.
+// Aims at: cast
 import harness;
 import core.memory : GC;
 import core.stdc.string : memcpy;

@@ -1,5 +1,6 @@
 // Rule: a fast cast agrees with the runtime's for ancestors, descendants, siblings at the same
 // depth, inherited interfaces and classes whose names are alike.
+// Aims at: cast
 import harness;
 
 interface Named { }

@@ -1,5 +1,6 @@
 // Rule: a cast keeps null as null, moves the pointer for interfaces, accepts subclasses, and
 // reads the vtable pointer, which `destroy` and `emplace` can change.
+// Aims at: cast
 import harness;
 import core.lifetime : emplace;
 

@@ -1,4 +1,5 @@
 // Rule: a cast succeeds for an object made by a shared library that has its own copy of the class.
+// Aims at: cast
 // RUN: %ldc -O2 --plugin=%plugin -d-version=Library -shared -link-defaultlib-shared -fvisibility=hidden %s -of=%t.so
 // RUN: %ldc -O2 --plugin=%plugin -d-version=Client -link-defaultlib-shared %s %harness %t.so -od=%t.client.objects -of=%t.client
 // RUN: %t.client | diff - %S/support/ok.txt

@@ -1,5 +1,6 @@
 // Rule: _d_allocclass takes COM objects from the C heap, and their owner releases them with
 // free. `nocapture` on a parameter does not mean that the callee leaves the block alone.
+// Aims at: fixed
 import harness;
 import core.stdc.stdlib : free;
 
@@ -21,9 +22,15 @@ pragma(inline, false) int subject(size_t at)
     return result;
 }
 
+final class Plain { int value; }
+
+pragma(inline, false) int probe(Plain plain) { return ++plain.value; }
+pragma(inline, false) int control() { return probe(new Plain); }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
     expect("value", subject(one), 6);
+    expect("control", control(), 1);
     return verdict();
 }

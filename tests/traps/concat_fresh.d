@@ -1,5 +1,6 @@
 // Rule: the result of `~` is always a new block: with an empty operand, and in `a = a ~ b`
 // where `a` has room to grow in place.
+// Aims at: sized
 import harness;
 
 pragma(inline, false) void subject(int[] cells, int[] nothing)

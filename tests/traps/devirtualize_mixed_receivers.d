@@ -1,4 +1,5 @@
 // Rule: a call goes to every class that can reach it, one of which may keep its argument or `this`.
+// Aims at: devirtualize
 import harness;
 
 interface Sink { int take(int* value); }
@@ -29,6 +30,9 @@ pragma(inline, false) int subject(int rounds)
     return total;
 }
 
+pragma(inline, false) Sink reader() { return new Reader; }
+pragma(inline, false) int control(int value) { return reader().take(new int(value)); }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -36,5 +40,6 @@ int main(string[] args)
     recycleHeap();
     expect("kept argument", *kept.value, 3);
     expect("kept receiver", kept.unused, -1);
+    expect("control", control(one), 1);
     return verdict();
 }

@@ -1,5 +1,6 @@
 // Rule: recursion through a virtual call or a delegate is recursion, though the call graph shows
 // no cycle. 2,000 frames fit this stack; 2,000 frames with a 900-byte slot do not.
+// Aims at: fixed
 import harness;
 import core.memory : GC;
 import core.thread : Fiber;
@@ -32,6 +33,8 @@ pragma(inline, false) int viaDelegate(int depth)
 __gshared Walker walker;
 __gshared int delegate(int) again;
 
+pragma(inline, false) int control(size_t at) { return probe(new Scratch, at); }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -42,5 +45,6 @@ int main(string[] args)
         expect("virtual", walker.walk(2000 * one), 2000);
         expect("delegate", again(2000), 2000);
     }, 512 * 1024).call();
+    expect("control", control(one), 1);
     return verdict();
 }

@@ -1,4 +1,5 @@
 // Rule: an object's class is known only until something may construct another in its place.
+// Aims at: devirtualize
 import harness;
 import core.stdc.string : memcpy;
 
@@ -27,9 +28,13 @@ pragma(inline, false) int subject(int rounds)
     return digits;
 }
 
+pragma(inline, false) Cat bird() { return new Bird; }
+pragma(inline, false) int control() { return bird().legs(); }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
     expect("legs", subject(2 * one), 4232);
+    expect("control", control(), 2);
     return verdict();
 }

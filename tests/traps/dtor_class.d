@@ -1,5 +1,6 @@
 // Rule: an object whose class, base class or field has a destructor stays with the collector.
 // GC.runFinalizers makes the count exact.
+// Aims at: fixed
 import harness;
 import core.memory : GC;
 
@@ -20,6 +21,11 @@ pragma(inline, false) int subject(int seed)
 
 void finalizeAll(TypeInfo_Class info) { GC.runFinalizers(info.destructor[0 .. 1]); }
 
+final class Plain { int value; }
+
+pragma(inline, false) int probe(Plain plain) { return ++plain.value; }
+pragma(inline, false) int control() { return probe(new Plain); }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -31,5 +37,6 @@ int main(string[] args)
     expect("own destructor runs", ownRuns, 5);
     expect("inherited destructor runs", baseRuns, 5);
     expect("field destructor runs", fieldRuns, 5);
+    expect("control", control(), 1);
     return verdict();
 }

@@ -1,5 +1,6 @@
 // Rule: a block is dead when its last alias is, not when the variable that named it moves on.
 // Growing, concatenating and removing all leave the old block to its other users.
+// Aims at: early-free
 import harness;
 
 pragma(inline, false) long subject(int seed, int rounds)
@@ -23,9 +24,13 @@ pragma(inline, false) long subject(int seed, int rounds)
     return beforeGrowth[1] * 100L + *beforeJoin * 10L + *removed;
 }
 
+pragma(inline, false) long last(const long[] all) { return all[$ - 1]; }
+pragma(inline, false) long control() { return last(new long[10_000]); }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
     expect("values in the old blocks", subject(one, 200 * one), 357);
+    expect("control", control(), 0);
     return verdict();
 }

@@ -1,4 +1,5 @@
 // Rule: a large block lives as long as a slice of it does, in a field, a closure or a later round.
+// Aims at: early-free
 import harness;
 
 enum size = 40_000;

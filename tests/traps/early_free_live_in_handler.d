@@ -1,4 +1,5 @@
 // Rule: a block that only a handler or a scope guard reads is live at every call that may throw.
+// Aims at: early-free
 import harness;
 
 enum size = 40_000;

@@ -1,4 +1,5 @@
 // Rule: only the site's own block is freed, and only once, whichever way its scope is left.
+// Aims at: early-free
 import harness;
 
 enum size = 40_000;

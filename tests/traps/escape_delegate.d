@@ -1,5 +1,6 @@
 // Rule: a delegate's context escapes with the delegate: a closure frame, what the frame
 // points to, or the object of a method.
+// Aims at: fixed
 import harness;
 
 final class Meter
@@ -23,6 +24,9 @@ pragma(inline, false) void subject(int seed)
     enrol(1, &meter.read);
 }
 
+pragma(inline, false) int call(int delegate() callback) { return callback(); }
+pragma(inline, false) int control(int seed) { return call(() => seed + 1); }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -31,5 +35,6 @@ int main(string[] args)
     expect("method", callbacks[1](), 42);
     expect("closure, first call", callbacks[0](), 11);
     expect("closure, second call", callbacks[0](), 21);
+    expect("control", control(one), 2);
     return verdict();
 }

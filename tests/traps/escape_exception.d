@@ -1,4 +1,5 @@
 // Rule: whatever a thrown object can reach escapes, also from a pure callee that returns nothing.
+// Aims at: rare-escape
 import harness;
 
 final class Rejected : Exception

@@ -1,4 +1,5 @@
 // Rule: a store through an out, ref or hidden result parameter is an escape.
+// Aims at: returned
 import harness;
 
 struct Wide { long[4] padding; int* cell; }

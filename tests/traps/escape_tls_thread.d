@@ -1,4 +1,5 @@
 // Rule: thread-local variables and other threads outlive the frame.
+// Aims at: fixed
 import harness;
 import core.atomic : atomicExchange, atomicLoad;
 import core.thread : Thread;
@@ -15,6 +16,9 @@ pragma(inline, false) void subject(int seed)
 
 void reader() { received = *atomicLoad(mailbox); }
 
+pragma(inline, false) int peek(const(int)* cell) { return *cell; }
+pragma(inline, false) int control(int seed) { return peek(new int(seed + 1)); }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -23,5 +27,6 @@ int main(string[] args)
     new Thread(&reader).start().join();
     expect("thread-local", *threadLocal, 6);
     expect("other thread", received, 7);
+    expect("control", control(one), 2);
     return verdict();
 }

@@ -1,4 +1,5 @@
 // Rule: two parameters may be one object, so what is stored through one can leave by the other.
+// Aims at: fixed
 import harness;
 
 struct Holder { int* item; }

@@ -1,4 +1,5 @@
 // Rule: a callee can reach a block at any depth, not only at those that a summary tells apart.
+// Aims at: fixed
 import harness;
 
 struct Link { Link* next; int* item; }

@@ -1,4 +1,5 @@
 // Rule: a class from another module may inherit a destructor, which its metadata does not show.
+// Aims at: sized
 // Link with: support/foreign_classes.d (compiled separately)
 import harness;
 import core.memory : GC;

@@ -1,4 +1,5 @@
 // Rule: a pointer escapes however it travels: byte by byte, as a double, or in a vector.
+// Aims at: fixed
 import harness;
 
 __gshared int* viaBytes;
@@ -26,6 +27,9 @@ pragma(inline, false) void subject(int seed, size_t pointerSize)
     keepVector(vector);
 }
 
+pragma(inline, false) int peek(const(int)* cell) { return *cell; }
+pragma(inline, false) int control(int seed) { return peek(new int(seed + 1)); }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -35,5 +39,6 @@ int main(string[] args)
     expect("copied byte by byte", *viaBytes, 2);
     expect("passed as a double", *roots[0], 3);
     expect("passed in a vector", *roots[1], 4);
+    expect("control", control(one), 2);
     return verdict();
 }

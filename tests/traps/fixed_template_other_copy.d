@@ -1,5 +1,6 @@
 // Rule: the linker may keep another module's copy of a template, compiled with other versions.
 // Either copy may run, but one that keeps its argument must be given a block that lasts.
+// Aims at: fixed
 // RUN: %ldc -O2 -betterC -d-version=Keep -c %s -of=%t.keep.o
 // RUN: %ldc -O2 --plugin=%plugin --singleobj -c %s %harness -of=%t.main.o
 // RUN: %ldc %t.keep.o %t.main.o -of=%t.both

@@ -1,5 +1,6 @@
 // Rule: a block passed to any GC entry point stays on the GC heap. These calls keep no pointer,
 // but they answer differently for memory that is not the collector's.
+// Aims at: fixed
 import harness;
 import core.memory : GC;
 
@@ -23,11 +24,15 @@ pragma(inline, false) void subject(int seed)
 
 __gshared long* successor;
 
+pragma(inline, false) int peek(const(int)* cell) { return *cell; }
+pragma(inline, false) int control(int seed) { return peek(new int(seed + 1)); }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
     subject(one);
     recycleHeap();
     expect("block allocated after GC.free", *successor, 55);
+    expect("control", control(one), 2);
     return verdict();
 }

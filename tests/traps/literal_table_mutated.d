@@ -1,5 +1,6 @@
 // Rule: each use of a literal is a new table, so no write to one shows in the next: by insertion,
 // through a value's address, by foreach, or inside a value.
+// Aims at: literal-table
 import harness;
 
 enum table = [1: 10, 2: 20];
@@ -25,10 +26,13 @@ pragma(inline, false) long subject(int key)
     return inserted[key] + pointed[key] + walked[key] + row[0] + 100 * before;
 }
 
+pragma(inline, false) bool control(int key) { return (key in table) !is null; }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
     foreach (i; 0 .. 3)
         expect("sum", subject(one), 244);
+    expect("control", control(one) + control(one + 2), 1);
     return verdict();
 }

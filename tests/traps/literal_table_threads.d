@@ -1,5 +1,6 @@
 // Rule: a table that is built once is whole for every thread that races to use it first, and
 // outlives collections and the thread that built it.
+// Aims at: literal-table
 import harness;
 import core.atomic : atomicLoad, atomicOp;
 import core.thread : Thread;

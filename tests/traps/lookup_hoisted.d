@@ -1,4 +1,5 @@
 // Rule: a lookup stays in a loop that may change the table, under any of its names.
+// Aims at: lookup
 import harness;
 
 pragma(inline, false) int subject(int[int] table, int[int] maybeSame, int key, int rounds)

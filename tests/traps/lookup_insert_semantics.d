@@ -1,5 +1,6 @@
 // Rule: merging a failed lookup with the insert after it must not insert early, or into a copy
 // of a null table.
+// Aims at: lookup
 import harness;
 
 pragma(inline, false) int compute(ref int[int] table, int key)
@@ -26,6 +27,8 @@ pragma(inline, false) long fibonacci(ref long[int] memo, int n)
     return memo[n];
 }
 
+pragma(inline, false) int control(int[int] table, int key) { return key in table ? table[key] : -1; }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -37,5 +40,6 @@ int main(string[] args)
     long[int] memo;
     expect("table that grows in between", fibonacci(memo, 50 * one), 12_586_269_025);
     expect("entries", memo.length, 51);
+    expect("control", control([1: 10], one), 10);
     return verdict();
 }

@@ -1,4 +1,5 @@
 // Rule: two lookups are one only if the key, and the bytes that it points to, are unchanged.
+// Aims at: lookup
 import harness;
 
 pragma(inline, false) int scalar(int[int] table, ref int key, ref int maybeKey)
@@ -25,6 +26,8 @@ pragma(inline, false) int ownValue(int[int] table, ref int key)
     return table[key];
 }
 
+pragma(inline, false) int control(int[int] table, int key) { return key in table ? table[key] : -1; }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -34,5 +37,6 @@ int main(string[] args)
     expect("bytes", text(["a": 10, "b": 20], letters, letters), 20);
     auto table = [1: one, 2: 20];
     expect("value of the table", ownValue(table, table[1]), 20);
+    expect("control", control([1: 10], one), 10);
     return verdict();
 }

@@ -1,5 +1,6 @@
 // Rule: a pointer stored in local memory is live across the back edge as much as one in a phi.
 // Nothing leaves the function, yet all the nodes exist at once.
+// Aims at: arena
 import harness;
 
 struct Link { Link* next; int weight; }

@@ -1,5 +1,6 @@
 // Rule: a site in a loop may share one slot only if no earlier result is live when it runs again.
 // Here the earlier result comes round the back edge in a phi.
+// Aims at: alternate
 import harness;
 
 pragma(inline, false) long subject(int rounds)

@@ -1,5 +1,6 @@
 // Rule: a run-time-sized site in a loop must give its stack space back every round.
 // Each block is small; together they are far larger than any stack.
+// Aims at: sized
 import harness;
 
 pragma(inline, false) long subject(int rounds, uint salt)

@@ -1,4 +1,5 @@
 // Rule: every execution of a site yields T.init again, and T.init is not always zero.
+// Aims at: fixed
 import harness;
 
 enum Level : short { low = 3, high = 9 }

@@ -1,5 +1,6 @@
 // Rule: a pointer loaded from a local object is any pointer that was stored there.
 // The outer objects never escape (the callee's parameter is nocapture); the innermost does.
+// Aims at: fixed
 import harness;
 
 final class Inner { int value; }

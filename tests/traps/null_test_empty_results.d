@@ -1,4 +1,5 @@
 // Rule: dup, concatenation, resizing and GC.malloc all give null for nothing.
+// Aims at: null-test
 import harness;
 import core.memory : GC;
 
@@ -18,10 +19,14 @@ pragma(inline, false) void subject(int[] array, size_t length)
         expect("append", appended.ptr is null, empty);
 }
 
+__gshared int[] kept;
+pragma(inline, false) bool control() { return (kept = new int[4]).ptr is null; }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
     subject([1, 2], one - 1);
     subject([1, 2], one);
+    expect("control", control(), false);
     return verdict();
 }

@@ -1,4 +1,5 @@
 // Rule: an address that was observed before a rare escape is the address afterwards.
+// Aims at: rare-escape
 import harness;
 import ldc.intrinsics : llvm_expect;
 
@@ -19,11 +20,21 @@ pragma(inline, false) size_t subject(int value)
     return hash;
 }
 
+pragma(inline, false) int control(int value)
+{
+    auto key = new Key;
+    key.value = value;
+    if (llvm_expect(value == 7, false))
+        kept = key;
+    return key.value;
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
     subject(one);
     const hash = subject(7 * one);
     expect("hash", hash == kept.toHash(), true);
+    expect("control", control(7 * one), 7);
     return verdict();
 }

@@ -1,5 +1,6 @@
 // Rule: a block that escapes rarely takes along what it points to, is scanned, and if it is an
 // array can be appended to.
+// Aims at: rare-escape
 import harness;
 import ldc.intrinsics : llvm_expect;
 

@@ -1,5 +1,6 @@
 // Rule: after a rare escape there is still one object: writes on either side show on the other,
 // and a second escape gives the same address.
+// Aims at: rare-escape
 import harness;
 import ldc.intrinsics : llvm_expect;
 

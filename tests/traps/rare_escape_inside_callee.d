@@ -1,4 +1,5 @@
 // Rule: when a callee moves a block, every frame above it uses the moved one, also in a handler.
+// Aims at: rare-escape
 import harness;
 
 struct Pair { long first, second; }

@@ -1,5 +1,6 @@
 // Rule: pointers taken before a rare escape follow the block: those to its fields, those that it
 // holds to itself, and those held in other blocks.
+// Aims at: rare-escape
 import harness;
 import ldc.intrinsics : llvm_expect;
 
@@ -24,6 +25,15 @@ pragma(inline, false) void subject(int key)
     write(buffer.cursor, 7);
 }
 
+pragma(inline, false) int control(int key)
+{
+    auto buffer = new Buffer;
+    write(&buffer.cells[1], key);
+    if (llvm_expect(key == 7, false))
+        kept = buffer;
+    return buffer.cells[1];
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -34,5 +44,6 @@ int main(string[] args)
     expect("through another block", kept.cells[2], 6);
     expect("through itself", kept.cells[3], 7);
     expect("points into itself", kept.cursor is &kept.cells[3], true);
+    expect("control", control(7 * one), 7);
     return verdict();
 }

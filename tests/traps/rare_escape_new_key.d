@@ -1,4 +1,5 @@
 // Rule: a key that a table takes in is the caller's own block, wherever the entry has its value.
+// Aims at: rare-escape
 import harness;
 
 struct Wide { align(64) long value; }

@@ -1,4 +1,5 @@
 // Rule: a result is fresh only if the callee leaves no other way to it, on any path.
+// Aims at: returned
 import harness;
 
 struct Item { int value; Item* self; }
@@ -39,6 +40,9 @@ pragma(inline, false) int subject(int seed)
     return total;
 }
 
+pragma(inline, false) Item* fresh(int value) { return new Item(value); }
+pragma(inline, false) int control(int value) { return fresh(value).value; }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -47,5 +51,6 @@ int main(string[] args)
     expect("cached", cached.value, 1);
     expect("given to an out parameter", viaOut.value, 2);
     expect("thrown", viaThrow.value, 3);
+    expect("control", control(one), 1);
     return verdict();
 }

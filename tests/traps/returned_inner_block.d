@@ -1,4 +1,5 @@
 // Rule: what a returned block points to has its own fate: the caller may drop one and keep the other.
+// Aims at: returned
 import harness;
 
 struct Record { int[] values; int tag; }
@@ -16,6 +17,8 @@ pragma(inline, false) int subject(int seed)
     return record.tag;
 }
 
+pragma(inline, false) int control(int seed) { return make(seed).values[1]; }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -23,5 +26,6 @@ int main(string[] args)
     recycleHeap();
     expect("inner array", kept[1], 2);
     expect("argument returned in place of a fresh block", keptOrOwn[1], 7);
+    expect("control", control(one), 2);
     return verdict();
 }

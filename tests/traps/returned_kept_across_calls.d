@@ -1,4 +1,5 @@
 // Rule: each call returns a distinct block, whether calls follow each other, loop or nest.
+// Aims at: returned
 import harness;
 
 pragma(inline, false) int[] pair(int value) { return [value, value + 1]; }

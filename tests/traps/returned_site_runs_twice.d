@@ -1,5 +1,6 @@
 // Rule: one call may run the callee's site many times, by a loop or by recursion, and return
 // any of its results.
+// Aims at: returned
 import harness;
 
 struct Tree { Tree* left; int value; }

@@ -1,5 +1,6 @@
 // Rule: the collector scans only aligned words, so a promoted block that holds the last
 // reference to a heap object must be at least pointer-aligned.
+// Aims at: fixed
 import harness;
 
 pragma(inline, false) int[] makeCells(int value)

@@ -1,5 +1,6 @@
 // Rule: test the element count against the budget, not the wrapped or truncated byte count.
 // A size that overflows raises OutOfMemoryError.
+// Aims at: sized
 import harness;
 import core.exception : OutOfMemoryError;
 

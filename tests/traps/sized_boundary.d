@@ -1,5 +1,6 @@
 // Rule: a run-time size fits a buffer only if all of its bytes do. Every size near any limit is
 // tried, with two blocks live, so that one byte too many lands in the other.
+// Aims at: sized
 import harness;
 
 pragma(inline, false) void fill(T)(T[] array, T value) { array[] = value; }

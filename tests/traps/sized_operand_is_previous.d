@@ -1,4 +1,5 @@
 // Rule: a site whose operand is its own last result must not overwrite it while reading it.
+// Aims at: alternate
 import harness;
 
 pragma(inline, false) long digits(const(int)[] array)

@@ -1,4 +1,5 @@
 // Rule: ranges that touch, and empty ranges anywhere, do not overlap. Lengths count elements.
+// Aims at: slice-copy
 import harness;
 
 struct Wide { long[3] words; }

@@ -1,4 +1,5 @@
 // Rule: a slice copy moves pointers: what the source's elements point to escapes with the target.
+// Aims at: slice-copy
 import harness;
 
 __gshared int*[2] kept;

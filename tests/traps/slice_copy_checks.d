@@ -1,5 +1,6 @@
 // Rule: a checked slice copy that overlaps or differs in length must not complete. It throws
 // with a debug druntime and traps with a release one, so each attempt runs in a child process.
+// Aims at: slice-copy
 import harness;
 import core.stdc.signal : SIGABRT, SIGILL, signal;
 import core.sys.posix.sys.wait : waitpid;

@@ -1,5 +1,6 @@
 // Rule: no argument of a runtime call is certain to be a constant. LLVM merges these two copies
 // into one call whose element size is chosen at run time.
+// Aims at: slice-copy
 import harness;
 
 __gshared long[8] source = [1, 2, 3, 4, 5, 6, 7, 8];

@@ -1,4 +1,5 @@
 // Rule: a delegate that is only called can still let its own frame out, or what it is passed.
+// Aims at: specialize
 import harness;
 
 __gshared int* keptVariable, keptArgument;
@@ -18,6 +19,19 @@ pragma(inline, false) int leaksArgument(int value)
     return seen;
 }
 
+pragma(inline, false) void times(int rounds, void delegate(int) action)
+{
+    foreach (i; 0 .. rounds)
+        action(i);
+}
+
+pragma(inline, false) int control(int rounds)
+{
+    int total;
+    times(rounds, (i) { total += i; });
+    return total;
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -28,5 +42,6 @@ int main(string[] args)
     expect("captured variable", *keptVariable, 2);
     expect("inner closure", keptClosure(), 3);
     expect("argument", *keptArgument, 4);
+    expect("control", control(5 * one), 10);
     return verdict();
 }

@@ -1,5 +1,6 @@
 // Rule: a callee is specialised for a delegate only where it calls that delegate: it may swap it
 // for another, or recurse with another.
+// Aims at: specialize
 import harness;
 
 alias Step = int delegate(int);
@@ -28,9 +29,23 @@ pragma(inline, false) void subject(int seed)
     expect("wrapped", wrap(x => x + 8 + seed, 3 * seed), 9321);
 }
 
+pragma(inline, false) void times(int rounds, void delegate(int) action)
+{
+    foreach (i; 0 .. rounds)
+        action(i);
+}
+
+pragma(inline, false) int control(int rounds)
+{
+    int total;
+    times(rounds, (i) { total += i; });
+    return total;
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
     subject(one);
+    expect("control", control(5 * one), 10);
     return verdict();
 }

@@ -1,5 +1,6 @@
 // Rule: the budget is for a whole frame, not for each site: any function may run on a fiber's
 // small stack. No recursion here, only 48 blocks of under 1 KB on a 32 KB stack.
+// Aims at: fixed
 import harness;
 import core.memory : GC;
 import core.thread : Fiber;

@@ -1,5 +1,6 @@
 // Rule: a function also recurses when code that is out of sight calls it back, as druntime does with the body of a
 // decoding `foreach`. 15,000 plain levels fit in 8 MB, but not with 1 KB more in each.
+// Aims at: fixed
 import harness;
 
 final class Scratch { ubyte[1000] bytes; }
@@ -19,9 +20,12 @@ pragma(inline, false) int subject(string text, int depth)
     return levels;
 }
 
+pragma(inline, false) int control(size_t at) { return probe(new Scratch, at); }
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
     expect("levels", subject("é", 15_000 * one), 15_000);
+    expect("control", control(one), 1);
     return verdict();
 }

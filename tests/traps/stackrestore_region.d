@@ -1,5 +1,6 @@
 // Rule: a run-time-sized slot must not be made between a stacksave and a stackrestore that it outlives.
 // Inlining a function that calls alloca creates such a region.
+// Aims at: sized
 import harness;
 import core.stdc.stdlib : alloca;
 

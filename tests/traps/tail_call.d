@@ -1,5 +1,6 @@
 // Rule: every call that can reach a promoted block loses its `tail` marker, also when it
 // reaches the block only through another one, and also when the callee only reads.
+// Aims at: fixed
 import harness;
 import core.stdc.stdio : printf;
 import core.stdc.signal : signal;

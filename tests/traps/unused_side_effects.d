@@ -1,5 +1,6 @@
 // Rule: deleting an unused allocation keeps the code that goes with it: constructors, postblits
 // and the evaluation of its operands.
+// Aims at: unused
 import harness;
 
 __gshared int constructed, copied, evaluated;

@@ -1,4 +1,5 @@
 // Rule: a block of structs with a destructor is used by the collector, if by nothing else.
+// Aims at: unused
 import harness;
 import core.memory : GC;
 

@@ -1,5 +1,6 @@
 // Rule: an empty `new`, `dup` or concatenation yields a null slice, so such a result is not
 // known to be non-null; a non-empty one is never null.
+// Aims at: sized
 import harness;
 
 pragma(inline, false) int subject(size_t count, int[] source)

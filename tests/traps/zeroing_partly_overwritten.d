@@ -1,4 +1,5 @@
 // Rule: zeroing stays unless every element is written before any is read.
+// Aims at: zeroing
 import harness;
 
 __gshared int[] kept;
@@ -56,6 +57,14 @@ pragma(inline, false) long sumAfter(void function(size_t) subject, size_t length
     return total;
 }
 
+pragma(inline, false) int control(const(int)[] from)
+{
+    auto array = new int[from.length];
+    array[] = from[];
+    kept = array;
+    return kept[$ - 1];
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -63,5 +72,6 @@ int main(string[] args)
     expect("every other", sumAfter(&everyOther, 20 * one), 10);
     expect("reads ahead", sumAfter(&readsAhead, 20 * one), 21);
     expect("stops early", sumAfter(&stopsEarly, 20 * one), 5);
+    expect("control", control([1, 2, 3]), 3);
     return verdict();
 }

@@ -1,5 +1,6 @@
 // Rule: an array that will be overwritten in full may be seen before that, by a callee or after
 // an exception.
+// Aims at: zeroing
 import harness;
 import core.memory : GC;
 
@@ -20,6 +21,14 @@ pragma(inline, false) void subject(size_t length, size_t failAt)
         element = produce(i, failAt);
 }
 
+pragma(inline, false) int control(const(int)[] from)
+{
+    auto array = new int[from.length];
+    array[] = from[];
+    kept = array;
+    return kept[$ - 1];
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -34,5 +43,6 @@ int main(string[] args)
     catch (Exception)
         expect("element never written", kept[10], 0);
     expect("element read by the callee", kept[4], 1);
+    expect("control", control([1, 2, 3]), 3);
     return verdict();
 }
