@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +16,8 @@ from .catalog import Mutation, MutationError
 
 SCRATCH = CACHE / "mutation/checkout"
 LLVM = LDC.llvm.version
-PARTS = ("Cargo.toml", "Cargo.lock", "cli", "llvm", "loader", "passes", "plugin", "tests")
+CRATES = tomllib.loads((ROOT / "Cargo.toml").read_text())["workspace"]["members"]
+PARTS = ("Cargo.toml", "Cargo.lock", *CRATES, "tests")
 ENVIRONMENT = os.environ | {
     "CARGO_PROFILE_DEV_DEBUG": "false",
     "CARGO_TARGET_DIR": str(SCRATCH / "target"),

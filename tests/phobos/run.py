@@ -6,9 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from phobos.selection import EXCUSED, NO_ORACLE, QUICK
+from phobos.selection import EXCUSED, QUICK
 from support.phobos import UNITTEST_FLAGS, modules
-from support.toolchain import LDC, PLUGIN
+from support.toolchain import LDC, NO_ORACLE, PLUGIN
 
 
 def without_excused(module: str) -> str:

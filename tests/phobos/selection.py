@@ -13,9 +13,6 @@ LEFT_OUT = {
 # Module, then unittest (D names one after its line and column), then the reason.
 EXCUSED: dict[str, dict[str, str]] = {}
 
-# A module that ends with this message counts as unsupported: neither passed nor failed.
-NO_ORACLE = "fails without the plugin too"
-
 
 def selected_modules(everything: bool) -> list[str]:
     if not everything:

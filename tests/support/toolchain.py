@@ -9,6 +9,9 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "drto
 DIST = Path(os.environ.get("DRTOPT_DIST") or ROOT / "target/dist")
 PLUGIN = DIST / "lib/libdrtopt.so"
 
+# A test that ends with this message counts as unsupported: neither passed nor failed.
+NO_ORACLE = "fails without the plugin too"
+
 
 @dataclass(frozen=True)
 class Llvm:

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from phobos.selection import NO_ORACLE, selected_modules
+from phobos.selection import selected_modules
+from runnable.selection import selected_programs
 from support.substitutions import for_llvm
-from support.toolchain import LDC, LLVM, OLDER_LDCS, ROOT, USUAL_LLVMS, Ldc, Llvm
+from support.toolchain import LDC, LLVM, NO_ORACLE, OLDER_LDCS, ROOT, USUAL_LLVMS, Ldc, Llvm
 from support.traps import Trap
 
 TESTS = ROOT / "tests"
@@ -31,7 +32,9 @@ class Variant:
 
 def variants(path: Path, everything: bool) -> list[Variant]:
     if path == TESTS / "phobos/unittests.test":
-        return phobos_variants(everything)
+        return foreign_variants("phobos.run", selected_modules(everything))
+    if path == TESTS / "runnable/compiler.test":
+        return foreign_variants("runnable.run", selected_programs(everything))
     if path.suffix == ".d" and path.parent == TESTS / "traps":
         return trap_variants(Trap(path), everything)
     if uses_llvm(path):
@@ -64,8 +67,6 @@ def trap_variants(trap: Trap, everything: bool) -> list[Variant]:
     return aimed + on_older_ldcs(plain, everything)
 
 
-def phobos_variants(everything: bool) -> list[Variant]:
-    return [
-        Variant((module,), commands=(f"%python -m phobos.run {module} %t",), unsupported_if=NO_ORACLE)
-        for module in selected_modules(everything)
-    ]
+def foreign_variants(runner: str, names: list[str]) -> list[Variant]:
+    """The tests of another project, some of which fail with no help from the plugin."""
+    return [Variant((name,), commands=(f"%python -m {runner} {name} %t",), unsupported_if=NO_ORACLE) for name in names]

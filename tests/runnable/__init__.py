@@ -1,0 +1,1 @@
+"""The `runnable` tests of the D compiler."""
