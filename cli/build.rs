@@ -10,7 +10,7 @@ fn main() -> io::Result<()> {
         return Ok(());
     }
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    for input in ["Cargo.lock", "llvm", "loader", "passes", "plugin", "scripts/build"] {
+    for input in ["Cargo.lock", "collector", "llvm", "loader", "passes", "plugin", "scripts/build"] {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
     println!("cargo::rerun-if-env-changed=DRTOPT_LLVM");

@@ -1,0 +1,157 @@
+//! The marking loop of one thread.
+
+use crate::block::{Block, Slot};
+use crate::kind::Attrs;
+use crate::page::{Entry, Page};
+use crate::sys::memory;
+use crate::sys::stack::{Span, Stack};
+use crate::sys::tables::View;
+use core::mem;
+use core::sync::atomic::AtomicBool;
+use core::sync::atomic::Ordering::Relaxed;
+
+const WORD: usize = size_of::<usize>();
+/// A longer span is scanned in parts, which keeps the stack shallow and lets threads share an array.
+const PART: usize = 2048;
+/// How many spans wait between their prefetch and their scan.
+const PREFETCHED: usize = 8;
+
+/// A stack could not grow, so some marked block has not been scanned.
+pub static OVERFLOWED: AtomicBool = AtomicBool::new(false);
+/// Under stress, stacks refuse to grow in some collections, which tests the recovery.
+pub static STACKS_ARE_FIXED: AtomicBool = AtomicBool::new(false);
+
+/// `SHARED` says that other threads are marking too, so that setting a bit must be atomic.
+pub struct Marker<const SHARED: bool> {
+    view: View,
+    stack: Stack,
+}
+
+#[cold]
+fn push_to_full(stack: Stack, span: Span) -> Stack {
+    let mut stack = if STACKS_ARE_FIXED.load(Relaxed) { stack } else { stack.grown() };
+    if !stack.push_within_capacity(span) {
+        OVERFLOWED.store(true, Relaxed);
+    }
+    stack
+}
+
+/// What there is to scan in the large block that `address` points to, if this call marked it.
+#[inline]
+fn mark_large(page: Page, entry: Entry, address: usize) -> Option<Span> {
+    let (first, entry) = page.large_block(entry).filter(|(_, entry)| !entry.is_marked())?;
+    let block = Block::large(first, entry);
+    let counts = address == block.base || !block.attrs.contains(Attrs::NO_INTERIOR);
+    (counts && first.mark_large()).then(|| block.scanned_span())?
+}
+
+impl Block {
+    #[inline]
+    pub fn scanned_span(self) -> Option<Span> {
+        (!self.attrs.contains(Attrs::NO_SCAN)).then_some(Span { start: self.base, end: self.end() })
+    }
+}
+
+impl<const SHARED: bool> Marker<SHARED> {
+    /// Lends `stack` to a marker, which is a local so that the loop can keep it in registers.
+    #[inline(always)]
+    pub fn with<T>(stack: &mut Stack, work: impl FnOnce(&mut Self) -> T) -> T {
+        let mut marker = Self { view: View::now(), stack: mem::take(stack) };
+        let result = work(&mut marker);
+        *stack = marker.stack;
+        result
+    }
+
+    #[inline(always)]
+    fn push(&mut self, span: Span) {
+        if !self.stack.push_within_capacity(span) {
+            self.stack = push_to_full(mem::take(&mut self.stack), span);
+        }
+    }
+
+    /// Marks the block that `address` points into, if any, and leaves its contents for later.
+    #[inline(always)]
+    pub fn visit(&mut self, address: usize) {
+        let Some(page) = self.view.page_of(address) else { return };
+        let entry = page.entry();
+        if !entry.is_small() {
+            if let Some(span) = mark_large(page, entry, address) {
+                self.push(span);
+            }
+            return;
+        }
+        let slot = Slot::new(page, entry, address);
+        let (bits, bit) = slot.bit();
+        let marked = bits.marked.load(Relaxed);
+        if bits.used.load(Relaxed) & !marked & bit == 0 {
+            return;
+        }
+        // Two threads may both scan a block, which does no harm.
+        if SHARED {
+            bits.marked.fetch_or(bit, Relaxed);
+        } else {
+            bits.marked.store(marked | bit, Relaxed);
+        }
+        if let Some(span) = slot.block().scanned_span() {
+            self.push(span);
+        }
+    }
+
+    #[inline(always)]
+    fn scan(&mut self, span: Span) {
+        let mut address = span.start;
+        while address < span.end {
+            self.visit(memory::peek(address));
+            address += WORD;
+        }
+    }
+
+    /// Visits the words of a root. As in druntime they count from its start, and a last part of a word is a word.
+    pub fn scan_root(&mut self, span: Span) {
+        for address in (span.start..span.end).step_by(WORD) {
+            self.visit(memory::peek_unaligned(address));
+        }
+    }
+
+    /// Scans until about `budget` bytes are done. Returns whether the stack is then empty.
+    #[inline(always)]
+    fn drain_here(&mut self, mut budget: usize) -> bool {
+        let mut queue = [Span::default(); PREFETCHED];
+        let (mut queued, mut scanned) = (0, 0);
+        loop {
+            while queued - scanned < PREFETCHED
+                && budget > 0
+                && let Some(mut span) = self.stack.pop()
+            {
+                if span.end - span.start > PART {
+                    span = self.first_part(span);
+                }
+                budget = budget.saturating_sub(span.end - span.start);
+                memory::prefetch(span.start);
+                queue[queued % PREFETCHED] = span;
+                queued += 1;
+            }
+            if scanned == queued {
+                return self.stack.len() == 0;
+            }
+            self.scan(queue[scanned % PREFETCHED]);
+            scanned += 1;
+        }
+    }
+
+    /// Pushes the rest of a long span in halves, so that there is a large piece to give to another thread.
+    #[inline(always)]
+    fn first_part(&mut self, mut span: Span) -> Span {
+        while span.end - span.start > PART {
+            let middle = span.start + ((span.end - span.start) / 2).next_multiple_of(PART);
+            self.push(Span { start: middle, end: span.end });
+            span.end = middle;
+        }
+        span
+    }
+
+    #[inline(never)]
+    pub fn drain(stack: &mut Stack, budget: usize) -> bool {
+        Self::with(stack, |marker| marker.drain_here(budget))
+    }
+}
