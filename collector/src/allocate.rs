@@ -112,6 +112,7 @@ pub fn realloc(address: usize, size: usize, attrs: Option<Attrs>) -> Result<usiz
         return Ok(bare(size, attrs.unwrap_or(Attrs::empty()))?.base);
     }
     let Some(old) = Block::starting_at(address) else { return Ok(0) };
+    let address = memory::held(address);
     if let Some(block) = resize_in_place(old, size)? {
         if let Some(attrs) = attrs {
             heap::lock()?.set_attrs(block, attrs);
@@ -144,15 +145,17 @@ fn resize_in_place(block: Block, size: usize) -> Result<Option<Block>> {
 
 /// Does nothing in a finaliser, or if `address` starts no block.
 pub fn free(address: usize) {
-    let Some(block) = Block::starting_at(address) else { return };
+    let Some(block) = Block::starting_at(address).filter(|_| !thread::cache_or_empty().is_finalizing()) else { return };
+    // The caller may have no other pointer to it, and a collection may run before this thread has the lock.
+    let block = Block { base: memory::held(address), ..block };
     let entry = page_of(address).entry();
-    // Zeroed, an array would look empty and not freed.
-    let is_plain = entry.is_small() && entry.is_uniform(Attrs::APPENDABLE, Attrs::empty());
-    if is_plain && REUSE_AT_ONCE.load(Relaxed) && thread::cache_or_empty().take_back(entry.kind(), address) {
-        return;
+    if entry.is_small() && !entry.is_mixed() && REUSE_AT_ONCE.load(Relaxed) {
+        block.refuse_appends();
+        if thread::cache_or_empty().take_back(entry.kind(), block.base) {
+            return;
+        }
     }
-    // A collection may have run meanwhile, but it found `address` in a register.
     if let Ok(mut heap) = heap::lock() {
-        heap.free(block);
+        heap.free(Block { base: memory::held(block.base), ..block });
     }
 }

@@ -79,6 +79,13 @@ impl Block {
         }
     }
 
+    /// For a block that is being freed: an append does not look whether its block is allocated.
+    pub fn refuse_appends(self) {
+        if self.attrs.contains(Attrs::APPENDABLE) {
+            self.set_used(usize::MAX);
+        }
+    }
+
     /// Sets the used length to `new`, if that fits and it is now `old`.
     #[inline]
     fn replace_used(self, old: usize, new: usize, atomic: bool) -> bool {

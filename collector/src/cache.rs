@@ -55,7 +55,8 @@ impl Cache {
         if block == cursor.end.load(Relaxed) {
             return None;
         }
-        cursor.next.store(block + kind.size(), Relaxed);
+        let (next, block) = (block + kind.size(), memory::held(block));
+        cursor.next.store(next, Relaxed);
         // Until that store, a collection takes the block for free and does not scan it.
         compiler_fence(core::sync::atomic::Ordering::SeqCst);
         Some(block)
@@ -114,7 +115,7 @@ impl Cache {
                 }
                 self.count(size);
                 self.set_run(kind, start + kind.size()..start + size);
-                return Some(start);
+                return Some(memory::held(start));
             }
         }
     }

@@ -198,7 +198,8 @@ impl Heap {
         })?;
         self.charge(attrs, bytes(count));
         cache.count(bytes(count));
-        Ok(self.join(Page::new(pages.start), pages, attrs))
+        let block = self.join(Page::new(pages.start), pages, attrs);
+        Ok(Block { base: memory::held(block.base), ..block })
     }
 
     /// Makes `added` the last pages of the large block that starts at `first`.
@@ -239,10 +240,7 @@ impl Heap {
             return self.truncate(block, 0);
         }
         self.poison(block.base, block.size);
-        if block.attrs.contains(Attrs::APPENDABLE) {
-            // An append to a slice of it must copy, and does not look whether the block is allocated.
-            block.set_used(usize::MAX);
-        }
+        block.refuse_appends();
         self.free_slot(Slot::of(block.base));
     }
 

@@ -55,8 +55,9 @@ pub struct Survivors {
     pub occupied: usize,
 }
 
-/// Room for the pages that a thread has claimed and not filled, and for the cost of stopping it.
-const BYTES_PER_THREAD: usize = 512 << 10;
+/// Room for the pages that other threads have claimed and not filled, and for the cost of stopping them. It grows
+/// with the square root of their number, since most of a large number are idle.
+const BYTES_FOR_A_THREAD: usize = 1 << 20;
 /// A limit falls by this part of its excess at each collection: memory that the program has had costs no more to use.
 const DECAY: usize = 16;
 /// Less than this is not worth the page faults of getting it back.
@@ -91,7 +92,8 @@ impl Pace {
         let growth = settings.growth(own.live);
         // Free blocks in occupied pages are room only for their own kind.
         let heap = (own.live + growth).max(own.occupied + growth / 2) + settings.growth(other_work) / 4;
-        let target = heap.saturating_add(settings.slack(heap)).saturating_add(other_threads * BYTES_PER_THREAD);
+        let for_threads = (other_threads * BYTES_FOR_A_THREAD.pow(2)).isqrt();
+        let target = heap.saturating_add(settings.slack(heap)).saturating_add(for_threads);
         self.limit = target.max(self.limit - self.limit.saturating_sub(target) / DECAY);
     }
 

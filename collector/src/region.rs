@@ -9,6 +9,8 @@ use core::sync::atomic::Ordering::Relaxed;
 const BINS: usize = 256;
 /// Shorter runs have a bin for each length. Longer ones have eight for each power of two.
 const EXACT_BINS: u32 = 64;
+/// The run at the end that grows is the last choice, since most of it has never been touched.
+const OUTERMOST_BIN: usize = BINS - 1;
 /// How many runs to try in the bin where only some fit, so that a search takes constant time.
 const PROBES: usize = 8;
 /// Small pages get huge pages beyond this many, where one that is half empty no longer matters.
@@ -73,7 +75,9 @@ impl Region {
         let (first, pages) = (Page::new(run.start), run.end - run.start);
         first.set(Entry::free(pages));
         first.at(run.end - 1).set(Entry::free(pages));
-        let bin = bin_of(pages);
+        let is_outermost =
+            if self.grows == Grows::Down { run.start == self.mapped.start } else { run.end == self.mapped.end };
+        let bin = if is_outermost { OUTERMOST_BIN } else { bin_of(pages) };
         let next = core::mem::replace(&mut self.bins[bin], run.start);
         first.links().next.store(next, Relaxed);
         first.links().previous.store(0, Relaxed);
@@ -86,7 +90,8 @@ impl Region {
 
     fn unlink(&mut self, run: Range<u32>) {
         let (links, pages) = (Page::new(run.start).links(), run.end - run.start);
-        let (next, previous, bin) = (links.next.load(Relaxed), links.previous.load(Relaxed), bin_of(pages));
+        let (next, previous) = (links.next.load(Relaxed), links.previous.load(Relaxed));
+        let bin = if self.bins[OUTERMOST_BIN] == run.start { OUTERMOST_BIN } else { bin_of(pages) };
         match Page::numbered(previous) {
             Some(previous) => previous.links().next.store(next, Relaxed),
             None => self.bins[bin] = next,
@@ -111,12 +116,8 @@ impl Region {
         self.free_length_at(boundary - 1).map(|pages| boundary - pages..boundary)
     }
 
-    /// The run at the end that grows.
     fn outermost_run(&self) -> Option<Range<u32>> {
-        match self.grows {
-            Grows::Down => self.run_after(self.mapped.start),
-            Grows::Up => self.run_before(self.mapped.end),
-        }
+        self.runs_in(OUTERMOST_BIN).next()
     }
 
     fn runs_in(&self, bin: usize) -> impl Iterator<Item = Range<u32>> {
@@ -136,11 +137,10 @@ impl Region {
     fn find(&self, pages: u32) -> Option<Range<u32>> {
         let (bin, fits) = (bin_of(pages), |run: &Range<u32>| run.end - run.start >= pages);
         if pages < EXACT_BINS {
-            return self.runs_in(self.filled_bin_from(bin)?).next();
+            return self.runs_in(self.filled_bin_from(bin)?).next().filter(fits);
         }
-        (self.runs_in(bin).take(PROBES).find(fits))
-            .or_else(|| self.runs_in(self.filled_bin_from(bin + 1)?).next())
-            .or_else(|| self.outermost_run().filter(fits))
+        let longer = || self.runs_in(self.filled_bin_from(bin + 1)?).next().filter(fits);
+        self.runs_in(bin).take(PROBES).find(fits).or_else(longer)
     }
 
     /// Takes at least `least` pages, and up to `most`.
@@ -268,6 +268,6 @@ mod tests {
     fn a_later_bin_has_only_longer_runs() {
         let lengths = (1..5000).chain((13..30).flat_map(|log| [(1 << log) - 1, 1 << log]));
         let bins: Vec<_> = lengths.map(bin_of).collect();
-        assert!(bins.is_sorted() && bins.iter().all(|&bin| bin + 1 < BINS));
+        assert!(bins.is_sorted() && bins.iter().all(|&bin| bin < OUTERMOST_BIN));
     }
 }

@@ -105,17 +105,13 @@ impl Heap {
         survivors
     }
 
-    /// The reverse of a sweep: frees the marked blocks, and keeps the others.
+    /// The reverse of a sweep: frees the marked blocks, and keeps the others. It poisons nothing, since
+    /// druntime's manual calls `destroy` on an object after `runFinalizers`.
     pub fn free_marked(&mut self) {
         for (page, entry) in self.small.extents().filter(|(_, entry)| entry.is_small()) {
-            for_each_slot(page, entry, Which::Marked, |slot| self.free(slot.block()));
+            for_each_slot(page, entry, Which::Marked, |slot| self.free_slot(slot));
             page.bits_in_use(entry).iter().for_each(|bits| bits.marked.store(0, Relaxed));
         }
-        self.large.retain(|first, entry| {
-            if entry.is_marked() && self.settings.poison {
-                heap::poison(first.address(), bytes(entry.pages()));
-            }
-            !entry.is_marked()
-        });
+        self.large.retain(|_, entry| !entry.is_marked());
     }
 }

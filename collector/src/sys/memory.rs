@@ -3,6 +3,7 @@
 //! Invariant: every address lies in a block of the heap or in a range that the program gave as a root, and is aligned
 //! for what is read there, unless the name says otherwise.
 
+use core::arch::asm;
 use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 use core::sync::atomic::{AtomicU8, AtomicU16, AtomicUsize};
 
@@ -45,4 +46,12 @@ pub fn copy(from: usize, to: usize, size: usize) {
 #[inline]
 pub fn prefetch(address: usize) {
     unsafe { _mm_prefetch::<_MM_HINT_T0>(address as *const i8) }
+}
+
+/// Returns `address`, as a value that the compiler cannot work out again. So it stays in a register or on the stack,
+/// where a collection finds it, from here to its last use.
+#[inline]
+pub fn held(mut address: usize) -> usize {
+    unsafe { asm!("/* {} */", inout(reg) address, options(nostack, preserves_flags)) };
+    address
 }
