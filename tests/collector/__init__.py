@@ -1,0 +1,1 @@
+"""Checks of the collector that need a driver."""
