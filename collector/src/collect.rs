@@ -2,7 +2,7 @@
 
 use crate::block::{Block, Slot};
 use crate::cache::Cache;
-use crate::heap::{Heap, bytes};
+use crate::heap::{Heap, RELEASED_PAGES, bytes};
 use crate::kind::Attrs;
 use crate::mark::{Marker, OVERFLOWED, STACKS_ARE_FIXED};
 use crate::roots::{ROOTS, Roots};
@@ -15,8 +15,6 @@ use core::sync::atomic::Ordering::Relaxed;
 
 /// A helper is started for each this many bytes of heap.
 const BYTES_PER_HELPER: usize = 2 << 20;
-/// Releasing less at once would split huge pages, and cost a system call for little.
-const RELEASED_PAGES: u32 = 64;
 
 /// For `GC.profileStats`, which takes no lock. Times are in nanoseconds. The D class has the same struct.
 #[repr(C)]
@@ -136,7 +134,7 @@ impl Heap {
         let (small, large) = (self.sweep_small(), self.sweep_large());
         self.small_pace.update(&self.settings, small, large.scanned + root_bytes, self.caches.len() - 1);
         self.large_pace.update(&self.settings, large, small.scanned + root_bytes, 0);
-        self.urgent_allowance = self.settings.urgent_allowance(small.live + large.live);
+        self.urgent_allowance = self.settings.urgent_allowance(small.live + large.live + root_bytes);
         for (pace, region) in [(&mut self.small_pace, &mut self.small), (&mut self.large_pace, &mut self.large)] {
             if pace.should_release() {
                 region.trim();

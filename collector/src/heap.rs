@@ -23,6 +23,9 @@ const MOST_POISON: usize = 1 << 20;
 /// A large block gets huge pages only beyond this many of its own, since it may be a reserve that is never filled.
 const PAGES_BEFORE_HUGE: u32 = CHUNK_PAGES / 2;
 
+/// Releasing less at once would split huge pages, and cost a system call for little.
+pub const RELEASED_PAGES: u32 = 64;
+
 pub struct Heap {
     host: Option<&'static Host>,
     pub settings: Settings,
@@ -165,9 +168,14 @@ impl Heap {
             return None;
         }
         let (batch, own) = (cache.next_batch(kind), cache.pages(kind));
-        let reused = (0..batch).map_while(|_| self.unclaimed[kind.index()].pop()).map(|page| own.push(page)).count();
-        if reused > 0 {
-            self.charge(kind.attrs(), reused * PAGE);
+        for _ in 0..batch {
+            let Some(page) = self.unclaimed[kind.index()].pop() else { break };
+            own.push(page);
+            if self.is_urgent(kind.attrs()) {
+                self.charge(kind.attrs(), PAGE - page.used_bytes());
+            }
+        }
+        if own.first().is_some() {
             return Some(());
         }
         if !may_exceed && !self.small_pace.allows(bytes(self.small.used_pages()), PAGE) {
@@ -196,6 +204,8 @@ impl Heap {
                 heap.large.grow(count).then(|| heap.large.take(count, count))?
             })
         })?;
+        // A program that frees such a block itself, again and again, then needs no more collections.
+        self.large_pace.raise_to(bytes(self.large.used_pages()));
         self.charge(attrs, bytes(count));
         cache.count(bytes(count));
         let block = self.join(Page::new(pages.start), pages, attrs);
@@ -276,7 +286,7 @@ impl Heap {
     pub fn minimize(&mut self) {
         for region in [&mut self.small, &mut self.large] {
             region.trim();
-            region.release(1);
+            region.release(RELEASED_PAGES);
         }
     }
 
@@ -285,11 +295,7 @@ impl Heap {
     }
 
     pub fn used_bytes(&self) -> usize {
-        let in_page = |(page, entry): (Page, Entry)| {
-            let blocks: u32 = page.bits().iter().map(|bits| bits.used.load(Relaxed).count_ones()).sum();
-            blocks as usize * entry.block_size()
-        };
-        let small: usize = self.small.extents().map(in_page).sum();
+        let small: usize = self.small.extents().map(|(page, _)| page.used_bytes()).sum();
         let waiting = self.caches.iter().map(|cache| cache.waiting_bytes()).sum();
         small.saturating_sub(waiting) + bytes(self.large.used_pages())
     }

@@ -154,6 +154,12 @@ impl Page {
         (head.is_large() && self.number() - first.number() < head.pages()).then_some((first, head))
     }
 
+    /// For a page below the middle.
+    pub fn used_bytes(self) -> usize {
+        let blocks: u32 = self.bits().iter().map(|bits| bits.used.load(Relaxed).count_ones()).sum();
+        blocks as usize * self.entry().block_size()
+    }
+
     /// The words of `bits` that a small page with this `entry` uses.
     pub fn bits_in_use(self, entry: Entry) -> &'static [Bits] {
         &self.bits()[..entry.block_count().div_ceil(64)]

@@ -111,6 +111,16 @@ void freedBlocksAreReused()
     GC.enable();
 }
 
+/// Blocks that are freed bring no collection nearer, however far they are above the limit.
+void freeingNeedsNoCollections()
+{
+    blocks[0] = GC.malloc(10_000);
+    const before = GC.profileStats.numCollections;
+    foreach (_; 0 .. 100)
+        GC.free(blocks[1] = GC.malloc(30 * MB, GC.BlkAttr.NO_SCAN));
+    assert(GC.profileStats.numCollections <= before + 1);
+}
+
 /// `length` asks for no spare room, so only extending in place keeps this loop linear.
 void arraysGrowInPlace()
 {
@@ -160,6 +170,7 @@ void main(string[] args)
         absurdSizes();
         freedBlocksAreReused();
         memoryGoesBack();
+        freeingNeedsNoCollections();
         arraysGrowInPlace();
         sharedAppendsAreAtomic();
     }
