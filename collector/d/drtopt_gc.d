@@ -6,6 +6,8 @@
  */
 module drtopt_gc;
 
+pragma(LDC_no_moduleinfo);
+
 import core.exception : onInvalidMemoryOperationError, onOutOfMemoryError;
 import core.gc.config : config;
 import core.gc.gcinterface;
