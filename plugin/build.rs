@@ -23,6 +23,8 @@ fn main() {
         .debug(false)
         .define("NDEBUG", None)
         .flags(["-isystem", &ask("--includedir"), "-fno-exceptions", "-fno-rtti", "-fvisibility-inlines-hidden"])
-        .files(["ir", "analyses", "diagnostics", "pipeline"].map(|name| format!("../llvm/bridge/{name}.cpp")))
+        .files(
+            ["ir", "analyses", "diagnostics", "linking", "pipeline"].map(|name| format!("../llvm/bridge/{name}.cpp")),
+        )
         .compile("bridge");
 }

@@ -89,6 +89,7 @@ unsafe extern "C" {
     pub fn drt_set_branch_weights(branch: V, taken: u32, not_taken: u32);
 
     pub fn drt_invalidate(managers: Opaque, function: V);
+    pub fn drt_import_bodies(module: LLVMModuleRef, path: Text) -> bool;
     pub fn drt_forget(managers: Opaque, function: V);
     pub fn drt_dominates(managers: Opaque, definition: V, user: V) -> bool;
     pub fn drt_block_dominates(managers: Opaque, first: B, second: B) -> bool;
@@ -117,6 +118,10 @@ unsafe extern "C" {
     pub fn drt_emit_error(context: LLVMContextRef, message: Text);
     pub fn drt_location_file(location: LLVMMetadataRef) -> Text;
     pub fn drt_location_function(location: LLVMMetadataRef) -> Text;
+
+    pub fn drt_forget_type_identifiers(module: LLVMModuleRef);
+    pub fn drt_erase_kept_variables(module: LLVMModuleRef, variables: *const V, count: usize);
+    pub fn drt_keep_only_symbols(module: LLVMModuleRef);
 
     pub fn drt_add_pass(passes: Opaque, index: u32, spelling: Text, body: Opaque);
     pub fn drt_plugin_info(out: Opaque, name: *const c_char, version: *const c_char);

@@ -11,6 +11,7 @@ mod builder;
 mod call;
 mod diagnostics;
 mod function;
+mod linking;
 mod module;
 pub mod pipeline;
 mod types;

@@ -1,11 +1,11 @@
 //! `libdrtopt.so`: asks the host for its LLVM version and forwards to the back end built for it.
 
 use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
-use std::ffi::{CStr, OsStr, c_void};
+use std::ffi::{CStr, OsStr, c_char, c_void};
 use std::mem::MaybeUninit;
 use std::ops::RangeInclusive;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 const SUPPORTED: RangeInclusive<u32> = 17..=22;
 
@@ -31,18 +31,21 @@ fn host_llvm() -> Result<u32, String> {
     Ok(major)
 }
 
-fn own_path() -> Result<PathBuf, String> {
+/// The path under which the host opened this library.
+fn own_name() -> Result<&'static CStr, String> {
     let mut found = MaybeUninit::<libc::Dl_info>::zeroed();
-    if unsafe { libc::dladdr(own_path as *const c_void, found.as_mut_ptr()) } == 0 {
+    if unsafe { libc::dladdr(own_name as *const c_void, found.as_mut_ptr()) } == 0 {
         return Err("the dynamic linker does not know where libdrtopt.so is".into());
     }
-    let path = Path::new(OsStr::from_bytes(unsafe { CStr::from_ptr(found.assume_init().dli_fname) }.to_bytes()));
-    path.canonicalize().map_err(|error| format!("{}: {error}", path.display()))
+    Ok(unsafe { CStr::from_ptr(found.assume_init().dli_fname) })
 }
 
 fn open_back_end() -> Result<unsafe extern "C" fn(*mut c_void), String> {
     let major = host_llvm()?;
-    let path = own_path()?.with_file_name(format!("libdrtopt-llvm{major}.so"));
+    let own_name = own_name()?;
+    let opened = Path::new(OsStr::from_bytes(own_name.to_bytes()));
+    let real = opened.canonicalize().map_err(|error| format!("{}: {error}", opened.display()))?;
+    let path = real.with_file_name(format!("libdrtopt-llvm{major}.so"));
     if !path.exists() {
         return Err(format!(
             "no back end for LLVM {major} at {}; install the LLVM {major} headers (llvm-{major}-dev) and build drtopt again",
@@ -57,6 +60,8 @@ fn open_back_end() -> Result<unsafe extern "C" fn(*mut c_void), String> {
     };
     let library = unsafe { Library::open(Some(&path), RTLD_NOW | RTLD_LOCAL) }.map_err(unusable)?;
     let write_info = *unsafe { library.get(b"drtopt_plugin_info") }.map_err(unusable)?;
+    let opened_as = unsafe { library.get::<unsafe extern "C" fn(*const c_char)>(b"drtopt_opened_as") };
+    unsafe { opened_as.map_err(unusable)?(own_name.as_ptr()) };
     // The host keeps pointers into it until it exits.
     std::mem::forget(library);
     Ok(write_info)

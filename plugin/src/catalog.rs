@@ -5,6 +5,8 @@ use passes::{Options, Task};
 
 /// Reports a mistake in the options.
 pub const COMPLAINT: &str = "drt-bad-options";
+/// Plays the host's [`Role`](crate::role::Role).
+pub const ROLE: &str = "drt-role";
 
 const fn optional(name: &'static str) -> PassName {
     PassName { name, required: false }
@@ -26,6 +28,7 @@ pub const NAMES: &[PassName] = &[
     required("require<drt-escape>"),
     required("invalidate<drt-escape>"),
     required(COMPLAINT),
+    required(ROLE),
 ];
 
 /// One element of a textual pipeline, such as `dgc2stack<frame-budget=512>`.

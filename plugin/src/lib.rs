@@ -1,7 +1,10 @@
 //! The back end for one LLVM: where the passes go in a host's pipeline, and what they are called.
 
 mod catalog;
+mod lend;
 mod phases;
+mod program;
+mod role;
 mod session;
 mod trace;
 

@@ -1,7 +1,8 @@
 //! The plugin's state for one `PassBuilder`. ThinLTO makes one for each module, on several threads.
 
-use crate::catalog::{COMPLAINT, Element, elements_at};
+use crate::catalog::{COMPLAINT, Element, ROLE, elements_at};
 use crate::phases::Phases;
+use crate::role::Role;
 use crate::trace::Trace;
 use llvm::pipeline::{Level, LtoPhase, Passes, Point, Session};
 use llvm::{Function, Module};
@@ -18,6 +19,8 @@ const LAST_CHANCE_TO_INLINE: &str = "EliminateAvailableExternallyPass";
 struct Progress {
     ledger: Ledger,
     is_final: Cell<bool>,
+    /// The passes that a role asks for are not the host's.
+    is_in_role: Cell<bool>,
 }
 
 pub struct Drtopt {
@@ -101,6 +104,18 @@ impl Session for Drtopt {
         if let Err(message) = &self.settings {
             return self.complain(message.clone(), passes);
         }
+        if let Some(role) = Role::current().filter(|_| point == Point::PipelineStart) {
+            let progress = Rc::clone(&self.progress);
+            passes.add(ROLE, ROLE, move |module, analyses| {
+                progress.is_in_role.set(true);
+                role.play(module, analyses);
+                progress.is_in_role.set(false);
+                true
+            });
+        }
+        if Role::skips_optimization() {
+            return;
+        }
         for text in elements_at(point, level, self.has_started.get()) {
             self.parse(&text, passes);
         }
@@ -120,6 +135,9 @@ impl Session for Drtopt {
     }
 
     fn should_run(&self, pass: &str) -> bool {
+        if Role::skips_optimization() {
+            return self.progress.is_in_role.get();
+        }
         if pass == LAST_CHANCE_TO_INLINE {
             self.progress.is_final.set(true);
         }

@@ -1,0 +1,63 @@
+//! What a host does for the `drtopt` command, beside or in place of running the passes.
+//!
+//! The command chooses a role by the name under which it has the host load the plugin. An option would not do: ldc2
+//! takes options only from the environment, which the linker and the program of `-run` inherit.
+
+use crate::{lend, program};
+use llvm::{Analyses, Module};
+use std::ffi::{CStr, OsStr, c_char};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+pub enum Role {
+    /// Leaves all optimisation to the link, which then finds every hook as the front end emitted it.
+    Defer,
+    /// Reduces a library to its small functions, for `Borrow`.
+    Lend,
+    /// Optimises as usual, with the bodies in this file for the functions that the module declares. The module
+    /// may be a whole program.
+    Borrow(PathBuf),
+}
+
+static ROLE: OnceLock<Role> = OnceLock::new();
+
+/// # Safety
+/// `path` must be a C string. The loader calls this.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn drtopt_opened_as(path: *const c_char) {
+    let path = Path::new(OsStr::from_bytes(unsafe { CStr::from_ptr(path) }.to_bytes()));
+    let role = match path.file_name().and_then(OsStr::to_str) {
+        Some("libdrtopt-defer.so") => Role::Defer,
+        Some("libdrtopt-lend.so") => Role::Lend,
+        Some("libdrtopt-borrow.so") => Role::Borrow(path.with_file_name("bodies.bc")),
+        _ => return,
+    };
+    ROLE.get_or_init(|| role);
+}
+
+impl Role {
+    pub fn current() -> Option<&'static Role> {
+        ROLE.get()
+    }
+
+    pub fn skips_optimization() -> bool {
+        matches!(Self::current(), Some(Role::Defer | Role::Lend))
+    }
+
+    /// Runs at the start of the pipeline.
+    pub fn play(&self, module: Module, analyses: &Analyses) {
+        match self {
+            // LDC puts a method's definition inside its type, which LLVM rejects if a link may merge the type.
+            Role::Defer => module.forget_type_identifiers(),
+            Role::Lend => lend::run(module, analyses),
+            Role::Borrow(path) => {
+                program::drop_unused_modules(module, analyses);
+                program::keep_roots(module);
+                if !module.import_bodies(path) {
+                    module.report_error(&format!("drtopt: cannot read {}; delete its folder", path.display()));
+                }
+            }
+        }
+    }
+}
