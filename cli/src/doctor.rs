@@ -57,7 +57,10 @@ fn attempt(host: Host, program: &Path, major: u32, Trial(without, with): Trial) 
     if let Some(without) = without {
         tools::output(Command::new(program).args(without.split(' ')).current_dir(folder))?;
     }
-    let arguments = with.split(' ').map(OsString::from).collect();
+    let mut arguments: Vec<_> = with.split(' ').map(OsString::from).collect();
+    if host == Host::Dub {
+        arguments.extend(["--root".into(), folder.into()]);
+    }
     let mut command = Invocation::new(host, program.into(), arguments, &Switches::default())?.command();
     let log = folder.join("log");
     command.env(plugin::OPTIONS, plugin::options_with(&format!("log={}", log.display())));
@@ -80,12 +83,21 @@ fn print_row(name: &str, major: Option<u32>, program: &Path, outcome: Result<()>
     Ok(outcome.is_ok())
 }
 
-fn examine(host: Host, program: &Path) -> Result<bool> {
+/// `is_needed` says that a version of LLVM that we do not support is a failure.
+fn examine(host: Host, program: &Path, is_needed: bool) -> Result<Option<bool>> {
     let compiler = if host == Host::Dub { dub_compiler(None) } else { Ok(program.into()) };
     let major = match compiler.and_then(|compiler| tools::llvm_major(&compiler)) {
         Ok(major) => major,
-        Err(error) => return print_row(host.name(), None, program, Err(error)),
+        Err(error) => return print_row(host.name(), None, program, Err(error)).map(Some),
     };
+    if !is_needed && !SUPPORTED_LLVM.contains(&major) {
+        writeln!(stdout(), "{:<12} LLVM {major:<3} {:<9} {}", host.name(), "unusable", program.display())?;
+        return Ok(None);
+    }
+    try_host(host, program, major).map(Some)
+}
+
+fn try_host(host: Host, program: &Path, major: u32) -> Result<bool> {
     let works = print_row(host.name(), Some(major), program, attempt(host, program, major, compile_trial(host)))?;
     let Some(trial) = link_trial(host).filter(|_| works) else { return Ok(works) };
     let name = format!("{} + lld", host.name());
@@ -99,7 +111,7 @@ fn examine(host: Host, program: &Path) -> Result<bool> {
 pub fn run(arguments: &Arguments, switches: &Switches) -> Result<bool> {
     let is_chosen = !arguments.hosts.is_empty();
     ensure!(switches.program.is_none() || arguments.hosts.len() == 1, "with --program, name the one host that it is");
-    let (mut seen, mut healthy) = (HashSet::new(), true);
+    let (mut seen, mut healthy, mut has_host) = (HashSet::new(), true, false);
     for &host in if is_chosen { &arguments.hosts } else { Host::value_variants() } {
         let programs = host.programs(switches)?;
         if programs.is_empty() {
@@ -107,10 +119,14 @@ pub fn run(arguments: &Arguments, switches: &Switches) -> Result<bool> {
             healthy &= !is_chosen;
         }
         for program in programs {
-            if seen.insert(program.canonicalize()?) {
-                healthy &= examine(host, &program)?;
+            // Many systems have an old clang or opt for other purposes.
+            let is_needed = is_chosen || matches!(host, Host::Ldc2 | Host::Dub);
+            if seen.insert(program.canonicalize()?)
+                && let Some(works) = examine(host, &program, is_needed)?
+            {
+                (healthy, has_host) = (healthy && works, true);
             }
         }
     }
-    Ok(healthy && !seen.is_empty())
+    Ok(healthy && has_host)
 }

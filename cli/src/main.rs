@@ -25,7 +25,7 @@ The plugin takes its own options from the environment variable DRTOPT, as key=va
 
 Examples:
   drtopt dub build -b release
-  drtopt --phobos ldc2 -O3 -release app.d
+  drtopt ldc2 -O3 -release app.d
   drtopt --remarks ldc2 -O3 -release app.d && drtopt report";
 
 /// Runs ldc2, dub, clang and opt with the drtopt plugin, and explains what it did.

@@ -7,7 +7,8 @@ use anyhow::Result;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 const LOADER: &str = "libdrtopt.so";
@@ -33,7 +34,7 @@ fn libraries() -> Result<Libraries> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().into_owned();
-        if name.starts_with("libdrtopt") && name.ends_with(".so") {
+        if name.contains("drtopt") && !name.ends_with(".new") && entry.path().is_file() {
             libraries.insert(name, fs::read(entry.path())?.into());
         }
     }
@@ -45,6 +46,11 @@ pub fn options_with(more: &str) -> OsString {
     let mut options = env::var_os(OPTIONS).unwrap_or_default();
     options.push(format!(";{more}"));
     options
+}
+
+/// Whether the user's options ask for check mode.
+pub fn checks() -> bool {
+    options_with("").to_string_lossy().split(';').any(|option| option.trim() == "check")
 }
 
 /// The contents of the files that `runtime=` names. The plugin reports those that cannot be read.
@@ -62,8 +68,32 @@ pub fn path(arguments: &[String]) -> Result<PathBuf> {
     let more: Vec<_> = arguments.iter().filter_map(|argument| Some(argument.split_once("-drtopt=")?.1)).collect();
     let options = options_with(&more.join(";"));
     let inputs = (&copy, &options, runtime_files(&options.to_string_lossy()));
-    let link = cache::folder("options", inputs, |folder| {
-        Ok(std::os::unix::fs::symlink(copy.join(LOADER), folder.join(LOADER))?)
-    })?;
+    let link = cache::folder("options", inputs, |folder| Ok(symlink(copy.join(LOADER), folder.join(LOADER))?))?;
     Ok(link.join(LOADER))
+}
+
+/// What the plugin does beside or in place of running the passes. It tells by the name that it is loaded under.
+#[derive(Hash)]
+pub enum Role<'a> {
+    /// Leaves all optimisation to the link.
+    Defer,
+    /// Reduces a library to its small functions.
+    Lend,
+    /// Lets the optimiser inline the functions that `Lend` left in this file.
+    Borrow(&'a Path),
+}
+
+pub fn in_role(plugin: &Path, role: Role) -> Result<PathBuf> {
+    let name = match role {
+        Role::Defer => "libdrtopt-defer.so",
+        Role::Lend => "libdrtopt-lend.so",
+        Role::Borrow(_) => "libdrtopt-borrow.so",
+    };
+    let folder = cache::folder("role", (plugin, &role), |folder| {
+        if let Role::Borrow(bodies) = role {
+            symlink(bodies, folder.join("bodies.bc"))?;
+        }
+        Ok(symlink(plugin, folder.join(name))?)
+    })?;
+    Ok(folder.join(name))
 }

@@ -4,18 +4,26 @@ mod clang;
 mod dub;
 mod given;
 mod ldc;
+mod library;
 mod lld;
-mod phobos;
+mod reach;
+mod recipe;
+mod remarks;
+mod step;
 
-use crate::{plugin, tools};
-use anyhow::{Context, Result, anyhow, ensure};
+use crate::{cache, plugin, tools};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Args, ValueEnum};
-use given::Given;
+use given::Lto;
+use reach::Reach;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub use dub::compiler as dub_compiler;
+#[allow(unused_imports)]
+pub use dub::take_compiler;
+pub use given::Given;
 
 /// The passes whose remarks `report` reads.
 const OUR_PASSES: &str = "dgc2stack|simplify-drtcalls";
@@ -28,23 +36,46 @@ pub enum Host {
     Opt,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub struct Switches {
-    /// Link Phobos as bitcode, so that the plugin sees into it (ldc2 and dub; implies -flto=thin)
-    #[arg(long)]
-    phobos: bool,
+    /// Run the passes, and change nothing else in the build
+    #[arg(long, conflicts_with = "whole_program")]
+    pub passes_only: bool,
+    /// Optimise the whole program also when ldc2 compiles and links in separate steps, or would share Phobos
+    #[arg(long, visible_alias = "phobos")]
+    whole_program: bool,
     /// Save remarks with source lines, for `drtopt report`
     #[arg(long)]
-    remarks: bool,
+    pub remarks: bool,
     /// The host's program, such as clang-19 or clang++ [default: found on PATH]
     #[arg(long, value_name = "PATH")]
     pub program: Option<PathBuf>,
-    /// Optimise in an LTO link that names no level, since dub leaves it out there
+    /// The reach of the dub build that this is a step of
     #[arg(long, hide = true)]
-    optimize_link: bool,
+    dub_reach: Option<Reach>,
+    /// Its level, which dub leaves out of a link
+    #[arg(long, hide = true)]
+    dub_level: Option<step::Level>,
     /// Where to link the folder of the output, since dub hides it in its cache
     #[arg(long, hide = true)]
-    link_output_in: Option<PathBuf>,
+    pub link_output_in: Option<PathBuf>,
+}
+
+impl Switches {
+    /// The switches that a user gives and that take no value, and whether each is on.
+    fn plain(&self) -> [(&'static str, bool); 3] {
+        [("--passes-only", self.passes_only), ("--whole-program", self.whole_program), ("--remarks", self.remarks)]
+    }
+
+    fn for_each_step(&self) -> impl Iterator<Item = &'static str> {
+        self.plain().into_iter().filter_map(|(name, is_on)| is_on.then_some(name))
+    }
+
+    /// A switch of ours among the host's own flags, which no host has.
+    fn misplaced<'a>(&self, options: &'a [OsString]) -> Option<&'a OsString> {
+        let flags = options.iter().take_while(|word| !["--", "-run", "--run"].iter().any(|end| word == end));
+        flags.into_iter().find(|&flag| flag == "--phobos" || self.plain().iter().any(|(name, _)| flag == name))
+    }
 }
 
 impl Host {
@@ -69,7 +100,7 @@ pub struct Invocation {
     pub program: PathBuf,
     flags: Vec<OsString>,
     /// For dub. It goes in DC, since only some forms of its command line take `--compiler`.
-    compiler: Option<PathBuf>,
+    pub compiler: Option<PathBuf>,
     arguments: Vec<OsString>,
     /// dub wants its subcommand first and the program's arguments last.
     flags_at: usize,
@@ -79,16 +110,25 @@ impl Invocation {
     /// `words` are the host's name and its arguments.
     pub fn parse(mut words: Vec<OsString>, switches: &Switches) -> Result<Self> {
         let name = words.remove(0).to_string_lossy().into_owned();
-        let host = Host::from_str(&name, false).map_err(|_| {
-            anyhow!("`{name}` is neither a host (ldc2, dub, clang, opt) nor a command (flags, doctor, report, bisect)")
+        let is_ldmd = name == "ldmd2";
+        let host = Host::from_str(if is_ldmd { "ldc2" } else { &name }, false).map_err(|_| {
+            anyhow!("`{name}` is neither a host (ldc2, ldmd2, dub, clang, opt) nor a command; see drtopt --help")
         })?;
-        let program = host.programs(switches)?.into_iter().next();
+        let is_script = host == Host::Dub && words.first().is_some_and(|it| it.as_encoded_bytes().ends_with(b".d"));
+        if let Some(switch) = switches.misplaced(&words).filter(|_| !is_script).map(|switch| switch.display()) {
+            bail!("{switch} is a switch of drtopt, so it goes first: drtopt {switch} {name} ...");
+        }
+        let program = match switches.program {
+            None if is_ldmd => tools::find(&name),
+            _ => host.programs(switches)?.into_iter().next(),
+        };
         let program = program.with_context(|| format!("there is no {name} on PATH; install it, or use --program"))?;
         Self::new(host, program, words, switches)
     }
 
     pub fn new(host: Host, program: PathBuf, mut arguments: Vec<OsString>, switches: &Switches) -> Result<Self> {
-        ensure!(!switches.phobos || matches!(host, Host::Ldc2 | Host::Dub), "--phobos is for ldc2 and dub");
+        let is_d = matches!(host, Host::Ldc2 | Host::Dub);
+        ensure!(is_d || !switches.whole_program, "--whole-program and --phobos are for ldc2 and dub");
         let given = Given::new(&arguments);
         let plugin = plugin::path(given.words())?;
         let flags = match host {
@@ -98,13 +138,15 @@ impl Invocation {
             Host::Clang => clang::flags(&program, &plugin, &given, switches)?,
             Host::Opt => opt_flags(&plugin, &given, switches),
         };
-        let compiler = (host == Host::Dub).then(|| dub::script(&plugin, &mut arguments, switches)).transpose()?;
+        let compiler =
+            (host == Host::Dub).then(|| dub::script(&program, &plugin, &mut arguments, switches)).transpose()?;
         let flags_at = if host == Host::Dub { dub::end_of_options(&arguments) } else { 0 };
         Ok(Self { program, flags, compiler, arguments, flags_at })
     }
 
-    /// What we add, all of it as flags.
+    /// What we add, all of it as flags, for a build system that may keep them.
     pub fn flags(self) -> Vec<OsString> {
+        cache::pin_used();
         self.compiler.map(|script| joined("--compiler=", script)).into_iter().chain(self.flags).collect()
     }
 

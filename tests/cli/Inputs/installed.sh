@@ -31,4 +31,5 @@ mv first 'moved here'
 mkdir 'my project'
 cd 'my project'
 cp "$checkout"/tests/{hosts/Inputs/boxes.d,cli/Inputs/dub.sdl} .
-XDG_CACHE_HOME=$scratch/cache DUB_HOME=$scratch/dub '../moved here/bin/drtopt' dub run -q -b release
+# The whole-program build would make a Phobos for this copy of the plugin.
+XDG_CACHE_HOME=$scratch/cache DUB_HOME=$scratch/dub '../moved here/bin/drtopt' --passes-only dub run -q -b release
