@@ -1,25 +1,27 @@
-"""Measures the plugin beside the same compiler without it, and checks that the programs' outputs match.
+"""Measures drtopt beside the same compiler without it, and checks that the programs' outputs match.
 
-Times are CPU seconds, the least of several interleaved runs. `speed-up` is stock time over ours.
+Times are elapsed seconds, the median of several interleaved runs. `speed-up` is stock time over ours.
 Other ratios are ours over stock, so less is better. Means leave out the controls.
 """
 
 import argparse
 import sys
 
-from bench import chart, compile_suites, idiom_suites, real_suites, results
+from bench import chart, compile_suites, idiom_suites, program_suites, results
 from bench.measure import BenchError, Benchmark, Effort
 from support.toolchain import ROOT
 
 # Each suite's tables, and each table's rows.
 SUITES: dict[str, dict[str, dict[str, Benchmark]]] = {
+    "unseen": {"unseen": program_suites.UNSEEN},
+    "dub": {"dub": program_suites.DUB},
+    "escaping": {"escaping": program_suites.ESCAPING},
+    "real": {"real": program_suites.REAL},
     "idioms": {"idioms": idiom_suites.IDIOMS},
-    "real": {"real": real_suites.REAL},
-    "unseen": {"unseen": real_suites.UNSEEN},
     "boehm": {"boehm": idiom_suites.BOEHM},
-    "lto": {"lto": real_suites.THIN_LTO, "full-lto": real_suites.FULL_LTO},
     "compile": {"compile": compile_suites.PHOBOS, "scaling": compile_suites.SCALING},
 }
+PAGE = ROOT / "docs/benchmarks.md"
 CHART = ROOT / "docs/speedups.svg"
 
 
@@ -33,8 +35,9 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (default: all of them)")
     parser.add_argument("--only", metavar="NAMES", help="run only these benchmarks, separated by commas")
-    parser.add_argument("--rounds", type=count, default=3, metavar="N", help="repeats of a run or short build (3)")
-    parser.add_argument("--builds", type=count, default=1, metavar="N", help="repeats of a long build (1)")
+    parser.add_argument("--rounds", type=count, default=5, metavar="N", help="repeats of a run (5)")
+    parser.add_argument("--builds", type=count, default=1, metavar="N", help="repeats of a build (1)")
+    parser.add_argument("--publish", action="store_true", help="put the tables that are measured in docs/benchmarks.md")
     parser.add_argument(
         "--chart",
         action="store_true",
@@ -75,13 +78,12 @@ def measure(title: str, benchmarks: dict[str, Benchmark], effort: Effort) -> boo
     return len(rows) == len(benchmarks)
 
 
-def draw_chart() -> None:
-    tables = {title: results.load(title) for title in chart.TITLES}
-    missing = [f"{title}/{name}" for title, rows in tables.items() for name in SUITES[title][title] if name not in rows]
-    if missing:
-        sys.exit(f"scripts/bench: the chart needs results for {', '.join(missing)}")
-    CHART.parent.mkdir(exist_ok=True)
-    CHART.write_text(chart.draw(tables))
+def latest(title: str) -> results.Table:
+    """The latest result of each benchmark in a table."""
+    names, saved = select(list(SUITES), [])[title], results.load(title)
+    if missing := [name for name in names if name not in saved]:
+        raise BenchError(f"the table '{title}' needs results for {', '.join(missing)}")
+    return {name: saved[name] for name in names}
 
 
 def main() -> None:
@@ -94,8 +96,14 @@ def main() -> None:
         parser.error(str(error))
     effort = Effort(options.rounds, options.builds)
     failed = [title for title, benchmarks in tables.items() if not measure(title, benchmarks, effort)]
-    if options.chart:
-        draw_chart()
+    try:
+        for title, benchmarks in tables.items():
+            if options.publish and benchmarks and title not in failed:
+                PAGE.write_text(results.with_table(PAGE.read_text(), title, latest(title)))
+        if options.chart:
+            CHART.write_text(chart.draw({title: latest(title) for title in chart.TITLES}))
+    except BenchError as error:
+        sys.exit(f"scripts/bench: {error}")
     if failed:
         sys.exit(f"scripts/bench: benchmarks failed in {', '.join(failed)}")
 

@@ -1,12 +1,11 @@
-"""Builds one program in several ways, and compares the results."""
+"""Builds one small program with and without the plugin, and compares the results."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from bench.measure import Command, Row, Sample, fastest, run
+from bench.measure import Command, Effort, Row, Sample, medians, run
 from support.toolchain import LDC, PLUGIN, ROOT
 
 HERE = Path(__file__).parent
@@ -25,22 +24,12 @@ class Build:
 @dataclass(frozen=True)
 class Result:
     compile: Sample
-    link: Sample
     run: Sample
-    size: int
 
 
 def output_path(suite: str, name: str) -> Path:
     (OUT / suite).mkdir(parents=True, exist_ok=True)
     return OUT / suite / name
-
-
-def fingerprint(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
-
-
-def plugin_fingerprint() -> str:
-    return "".join(fingerprint(path)[:8] for path in sorted(PLUGIN.parent.glob("libdrtopt*.so")))
 
 
 @cache
@@ -50,25 +39,24 @@ def d_probe() -> Path:
     return probe
 
 
-def d_build(program: Path, compile_flags: Command, link_flags: Command = ()) -> Build:
+def d_build(program: Path, compile_flags: Command) -> Build:
     ldc, object_file = [LDC.program, *RELEASE], f"{program}.o"
     return Build(
         [*ldc, "-c", "--singleobj", *compile_flags, f"-of={object_file}"],
-        [*ldc, "-link-defaultlib-shared=false", *link_flags, object_file, d_probe(), f"-of={program}"],
+        [*ldc, "-link-defaultlib-shared=false", object_file, d_probe(), f"-of={program}"],
         program,
     )
 
 
-def compare(builds: Sequence[Build], arguments: Command, rounds: int, compiles: int, links: int = 1) -> list[Result]:
-    compiled = fastest([build.compile for build in builds], compiles)
-    linked = fastest([build.link for build in builds], links)
-    ran = fastest([[build.program, *arguments] for build in builds], rounds, same_output=True)
-    sizes = [build.program.stat().st_size for build in builds]
-    return [Result(*parts) for parts in zip(compiled, linked, ran, sizes, strict=True)]
+def compare(builds: Sequence[Build], effort: Effort) -> list[Result]:
+    compiled = medians([build.compile for build in builds], effort.builds)
+    for build in builds:
+        run(build.link)
+    ran = medians([[build.program] for build in builds], effort.rounds, same_output=True)
+    return [Result(*parts) for parts in zip(compiled, ran, strict=True)]
 
 
 def ratios(stock: Result, ours: Result) -> Row:
-    """The columns that every suite of programs has."""
     return {
         "stock s": stock.run.seconds,
         "speed-up": stock.run.seconds / ours.run.seconds,

@@ -6,11 +6,12 @@ from html import escape
 from bench.results import Table, geomean
 
 TITLES = {
-    "real": "Real D programs",
-    "unseen": "Real D programs, not tuned to",
-    "idioms": "D allocation idioms",
-    "boehm": "C on the Boehm collector",
+    "unseen": "Programs that it was not tuned to",
+    "dub": "Libraries built with dub",
+    "escaping": "Blocks that escape, tables and strings",
+    "real": "Programs that it was tuned to",
 }
+PEER = "LTO speed-up"
 WIDTH, LABELS, MARGIN, LINE = 720, 210, 60, 18
 TEXT, BAR, SLOWER = "#737b85", "#2f81f7", "#d1743a"
 
@@ -20,14 +21,18 @@ def text(x: float, y: float, words: str, attributes: str = "") -> str:
 
 
 def draw(tables: dict[str, Table]) -> str:
-    speedups = [row["speed-up"] for rows in tables.values() for row in rows.values()]
+    speedups = [row[column] for rows in tables.values() for row in rows.values() for column in ("speed-up", PEER)]
     low, high = math.log2(min(1, *speedups)), math.log2(max(2, *speedups))
 
     def x(speedup: float) -> float:
         return LABELS + (math.log2(speedup) - low) / (high - low) * (WIDTH - LABELS - MARGIN)
 
+    def bar(speedup: float, top: int, height: int, colour: str) -> str:
+        left, right = sorted((x(1), x(speedup)))
+        return f'<rect x="{left:.1f}" y="{top}" width="{right - left:.1f}" height="{height}" fill="{colour}"/>'
+
     y = LINE
-    parts = [text(0, y, "Speed-up over the same compiler without the plugin (logarithmic scale)")]
+    parts = [text(0, y, "Speed-up over stock -O3 -release (logarithmic scale). The thin bars are stock with full LTO.")]
     for name, rows in tables.items():
         y += 2 * LINE
         title = f"{TITLES[name]}: {geomean(rows)['speed-up']:.2f}x (geometric mean)"
@@ -36,11 +41,9 @@ def draw(tables: dict[str, Table]) -> str:
         for label, row in sorted(rows.items(), key=lambda item: -item[1]["speed-up"]):
             y += LINE
             speedup = row["speed-up"]
-            left, right = sorted((x(1), x(speedup)))
-            colour = BAR if speedup >= 1 else SLOWER
             parts.append(text(LABELS - 8, y + 1, label, 'text-anchor="end"'))
-            parts.append(f'<rect x="{left:.1f}" y="{y - 10}" width="{right - left:.1f}" height="13" fill="{colour}"/>')
-            parts.append(text(right + 6, y + 1, f"{speedup:.2f}x"))
+            parts += [bar(speedup, y - 10, 10, BAR if speedup >= 1 else SLOWER), bar(row[PEER], y + 1, 3, TEXT)]
+            parts.append(text(x(max(1, speedup, row[PEER])) + 6, y + 1, f"{speedup:.2f}x"))
     size = f'width="{WIDTH}" height="{y + LINE}" viewBox="0 0 {WIDTH} {y + LINE}"'
     style = f'font-family="sans-serif" font-size="13" fill="{TEXT}"'
     opening = f'<svg xmlns="http://www.w3.org/2000/svg" role="img" {size} {style}>'

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from bench.builds import WITH_PLUGIN, output_path
-from bench.measure import Benchmark, Command, Effort, Row, Sample, fastest
+from bench.measure import Benchmark, Command, Effort, Row, Sample, medians
 from support import phobos
 from support.toolchain import LDC
 
@@ -19,7 +19,7 @@ pragma(inline, false):
 
 def compile_both(sources: Command, rounds: int) -> list[Sample]:
     command = [LDC.program, "-O3", "-c", *sources, "-of=out.o"]
-    return fastest([command, [*command, WITH_PLUGIN]], rounds)
+    return medians([command, [*command, WITH_PLUGIN]], rounds)
 
 
 def overhead(stock: Sample, ours: Sample) -> Row:
@@ -31,7 +31,7 @@ def overhead(stock: Sample, ours: Sample) -> Row:
 
 
 def measure_module(module: str, effort: Effort) -> Row:
-    return overhead(*compile_both([*phobos.PREVIEWS, phobos.modules()[module]], effort.rounds))
+    return overhead(*compile_both([*phobos.PREVIEWS, phobos.modules()[module]], effort.builds))
 
 
 def chain(count: int) -> str:

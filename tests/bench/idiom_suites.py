@@ -13,7 +13,7 @@ def measure_d(source: Path, effort: Effort) -> Row:
     if "version (Tuned)" in source.read_text():
         ways["tuned"] = ["--d-version=Tuned"]
     builds = [d_build(output_path("idioms", f"{source.stem}.{way}"), [source, *flags]) for way, flags in ways.items()]
-    stock, ours, *tuned = compare(builds, [], effort.rounds, compiles=effort.rounds)
+    stock, ours, *tuned = compare(builds, effort)
     row = ratios(stock, ours)
     for goal in tuned:
         row["Tuned"] = stock.run.seconds / goal.run.seconds
@@ -32,7 +32,7 @@ def c_build(source: Path, way: str, *flags: str) -> Build:
 
 def measure_c(source: Path, effort: Effort) -> Row:
     builds = [c_build(source, "stock"), c_build(source, "ours", f"-fpass-plugin={PLUGIN}")]
-    return ratios(*compare(builds, [], effort.rounds, compiles=effort.rounds))
+    return ratios(*compare(builds, effort))
 
 
 IDIOMS: dict[str, Benchmark] = {path.stem: partial(measure_d, path) for path in sorted(HERE.glob("idioms/*.d"))}

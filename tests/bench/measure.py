@@ -2,13 +2,14 @@
 
 import hashlib
 import re
-import resource
 import shlex
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import median, median_low
 
 Command = Sequence[str | Path]
 TIME_LIMIT = 300
@@ -33,20 +34,15 @@ class Sample:
         return int(re.findall(r"GC bytes: (\d+)", self.messages)[0])
 
 
-def cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def run(command: Command) -> Sample:
     """Runs a command in an empty folder."""
     words = [str(word) for word in command]
     with tempfile.TemporaryDirectory() as folder, tempfile.NamedTemporaryFile("r") as peak:
         # GNU time gives the peak, because a child of this process starts with Python's.
         wrapper = ["timeout", str(TIME_LIMIT), "time", "--format=%M", f"--output={peak.name}"]
-        start = cpu_seconds()
+        start = time.perf_counter()
         result = subprocess.run([*wrapper, *words], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
-        seconds = cpu_seconds() - start
+        seconds = time.perf_counter() - start
         messages = result.stderr.decode(errors="replace")
         if result.returncode:
             cause = f"ran over {TIME_LIMIT} s" if result.returncode == TIMED_OUT else f"status {result.returncode}"
@@ -58,17 +54,22 @@ def run(command: Command) -> Sample:
         return Sample(seconds, int(peak.read()), digest.digest(), messages)
 
 
-def fastest(commands: Sequence[Command], rounds: int, same_output: bool = False) -> list[Sample]:
-    """The fastest run of each command. They take turns, so that a busy spell slows them all."""
+def middle(samples: Sequence[Sample]) -> Sample:
+    seconds, peak_kib = median(it.seconds for it in samples), median_low(it.peak_kib for it in samples)
+    return replace(samples[0], seconds=seconds, peak_kib=peak_kib)
+
+
+def medians(commands: Sequence[Command], rounds: int, same_output: bool = False) -> list[Sample]:
+    """The median time and memory of each command. They take turns, so that a busy spell slows them all."""
     samples = [[run(command) for command in commands] for _ in range(rounds)]
     if same_output and len({sample.output for turn in samples for sample in turn}) != 1:
         raise BenchError("the outputs differ")
-    return [min(column, key=lambda sample: sample.seconds) for column in zip(*samples, strict=True)]
+    return [middle(column) for column in zip(*samples, strict=True)]
 
 
 @dataclass(frozen=True)
 class Effort:
-    # How often to repeat a program or a short build, and how often a long build.
+    # How often to repeat a program, and how often a build.
     rounds: int
     builds: int
 

@@ -1,14 +1,15 @@
-"""Keeps results under target/bench, and prints them as Markdown tables."""
+"""Keeps results under target/bench, and writes them as Markdown tables."""
 
 import json
+import re
 from statistics import geometric_mean
 
 from bench.builds import output_path
-from bench.measure import Row
+from bench.measure import BenchError, Row
 
 Table = dict[str, Row]
 # A mean of seconds says nothing, and one of GC bytes is zero as soon as one program allocates nothing.
-NOT_AVERAGED = {"stock s", "GC bytes"}
+NOT_AVERAGED = {"stock s", "stock MB", "GC bytes"}
 
 
 def load(table: str) -> Table:
@@ -39,7 +40,7 @@ def geomean(rows: Table) -> Row:
 
 
 def cell(column: str, value: float) -> str:
-    formats = {"stock s": "{:.2f}", "of Tuned": "{:.0%}", "GC bytes": "{:.1%}"}
+    formats = {"stock s": "{:.2f}", "stock MB": "{:.0f}", "of Tuned": "{:.0%}", "GC bytes": "{:.1%}"}
     return formats.get(column, "{:.2f}x").format(value)
 
 
@@ -54,3 +55,11 @@ def markdown(title: str, rows: Table) -> str:
     return "\n".join(
         "| " + " | ".join([name.ljust(first), *map(str.rjust, cells, widths)]) + " |" for name, *cells in lines
     )
+
+
+def with_table(page: str, title: str, rows: Table) -> str:
+    """The page, with new figures in the table that has this title in its first cell."""
+    table = re.compile(rf"^\| {re.escape(title)} +\|.*\n(?:\|.*\n)*", re.M)
+    if not table.search(page):
+        raise BenchError(f"the page has no table '{title}'")
+    return table.sub(lambda _: markdown(title, rows) + "\n", page)

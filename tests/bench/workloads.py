@@ -1,9 +1,10 @@
 """Real programs: what to compile, and the arguments to run each with."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from bench import debian
 from bench.builds import HERE
@@ -12,8 +13,12 @@ from bench.measure import Command
 
 @dataclass(frozen=True)
 class Workload:
-    sources: Command
+    main: Path
     arguments: Command = ()
+    imports: Sequence[Path] = ()
+    # The sources of what `main` imports, for a build that makes a package of them.
+    library: Sequence[Path] = ()
+    flags: Sequence[str] = ()
 
 
 Workloads = dict[str, Callable[[], Workload]]
@@ -21,12 +26,13 @@ Workloads = dict[str, Callable[[], Workload]]
 
 def diet() -> Workload:
     root = debian.source("diet-ng")
-    return Workload([HERE / "real/diet_driver.d", f"-I{root}/source"], [root / "examples/htmlgenerator/views/index.dt"])
+    template = root / "examples/htmlgenerator/views/index.dt"
+    return Workload(HERE / "dub/diet_driver.d", [template], [root / "source"], sorted(root.glob("source/**/*.d")))
 
 
 def mustache() -> Workload:
     root = debian.source("mustache-d")
-    return Workload([HERE / "real/mustache_driver.d", f"-I{root}/src"], [root / "example"])
+    return Workload(HERE / "dub/mustache_driver.d", [root / "example"], [root / "src"], [root / "src/mustache.d"])
 
 
 def gir_to_d() -> Workload:
@@ -38,20 +44,22 @@ def gir_to_d() -> Workload:
         re.sub(r"bool opEquals\(inout.*", "bool opEquals(const typeof(this) that) const", table.read_text())
     )
     girs = debian.files("libgirepository1.0-dev") / "usr/share/gir-1.0"
-    return Workload(
-        [root / "source/girtod.d", f"-I{root}/source", f"-J{root}"], ["-i", "Gio-2.0.gir", "-g", girs, "-o", "out"]
-    )
+    arguments: Command = ["-i", "Gio-2.0.gir", "-g", girs, "-o", "out"]
+    return Workload(root / "source/girtod.d", arguments, [root / "source"], flags=[f"-J{root}"])
 
 
 def dustmite() -> Workload:
     root = debian.source("dustmite")
-    return Workload([HERE / "unseen/dustmite_driver.d", f"-I{root}"], [root / "dustmite.d"])
+    library = [root / "splitter.d", root / "polyhash.d"]
+    return Workload(HERE / "unseen/dustmite_driver.d", [root / "dustmite.d"], [root], library)
 
 
-def phobos_drivers(folder: str) -> Workloads:
-    return {path.stem: partial(Workload, [path]) for path in sorted(HERE.glob(f"{folder}/phobos_*.d"))}
+def single_files(pattern: str) -> Workloads:
+    return {path.stem: partial(Workload, path) for path in sorted(HERE.glob(pattern))}
 
 
-REAL: Workloads = {"diet": diet, "mustache": mustache, "gir_to_d": gir_to_d, **phobos_drivers("real")}
 # The plugin is not tuned to these, which is why they are reported apart.
-UNSEEN: Workloads = {"dustmite": dustmite, **phobos_drivers("unseen")}
+UNSEEN: Workloads = {"dustmite": dustmite, **single_files("unseen/phobos_*.d")}
+LIBRARIES: Workloads = {"diet": diet, "dustmite": dustmite, "mustache": mustache}
+ESCAPING = single_files("escaping/*.d")
+REAL: Workloads = {"gir_to_d": gir_to_d, **single_files("real/*.d")}
