@@ -52,7 +52,9 @@ pub fn matching_lld(compiler: &Path) -> Result<PathBuf> {
     let on_path = env::var_os("PATH").unwrap_or_default();
     let near = [compiler.canonicalize().ok(), find(format!("ld.lld-{major}")).and_then(|lld| lld.canonicalize().ok())];
     let near = near.into_iter().flatten().map(|program| program.with_file_name("ld.lld"));
+    let from_setup = cache::root().map(|root| root.join(format!("llvm-{major}/bin/ld.lld")));
     near.chain(env::split_paths(&on_path).map(|folder| folder.join("ld.lld")))
+        .chain(from_setup)
         .find(|lld| llvm_major(lld).is_ok_and(|found| found == major))
         .with_context(|| {
             format!("LTO with {} needs ld.lld {major}; install it (Debian: lld-{major})", compiler.display())
