@@ -14,12 +14,16 @@ fn filter(style: &str, names: impl Iterator<Item = String>) -> Result<Vec<String
     Ok(output.context("names are demangled by GNU binutils")?.lines().map(String::from).collect())
 }
 
-/// Demangles in place. A copy of a function, `NAME.suffix`, gets the name of its original.
+/// The symbol that a copy of a function was made from. A copy is `NAME.suffix`, or has zeros after `_D`.
+pub fn original_name(symbol: &str) -> String {
+    let symbol = symbol.split_once('.').filter(|_| symbol.starts_with('_')).map_or(symbol, |(name, _)| name);
+    symbol.strip_prefix("_D0").map_or(symbol.into(), |rest| format!("_D{}", rest.trim_start_matches('0')))
+}
+
+/// Demangles in place. A copy of a function gets the name of its original.
 pub fn demangle<'a>(names: impl IntoIterator<Item = &'a mut String>) -> Result<()> {
     let mut names: Vec<_> = names.into_iter().filter(|name| !name.contains('\n')).collect();
-    for name in &mut names {
-        name.truncate(name.find('.').filter(|_| name.starts_with('_')).unwrap_or(name.len()));
-    }
+    names.iter_mut().for_each(|name| **name = original_name(name));
     // c++filt knows `scope return` parameters only in that order.
     for (prefix, style, reorder) in [("_D", "dlang", false), ("_D", "dlang", true), ("_Z", "gnu-v3", false)] {
         let left: BTreeSet<_> = names.iter().filter(|name| name.starts_with(prefix)).map(|it| it.to_string()).collect();
@@ -39,7 +43,7 @@ mod tests {
     #[test]
     fn reads_d_and_cpp_and_leaves_the_rest() {
         let query = "_D4core6memory2GC5queryFNaNbNkMPvZSQBhQBf8BlkInfo_";
-        let mut names = ["_D1k3sumFiZi.private", "_Z3sumi", "_Dmain", "GC_free", "_D9NkM", query].map(String::from);
+        let mut names = ["_D001k3sumFiZi.private", "_Z3sumi", "_Dmain", "GC_free", "_D9NkM", query].map(String::from);
         super::demangle(&mut names).unwrap();
         assert_eq!(
             names,

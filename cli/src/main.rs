@@ -2,13 +2,18 @@
 
 mod bisect;
 mod cache;
+mod compare;
 mod demangle;
 mod doctor;
+mod experiment;
 mod hosts;
 mod log;
+mod output;
 mod plugin;
+mod profile;
 mod report;
 mod tools;
+mod units;
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
@@ -26,7 +31,9 @@ The plugin takes its own options from the environment variable DRTOPT, as key=va
 Examples:
   drtopt dub build -b release
   drtopt ldc2 -O3 -release app.d
-  drtopt --remarks ldc2 -O3 -release app.d && drtopt report";
+  drtopt compare dub build -b release -- input.txt
+  drtopt profile dub build -b release -- input.txt
+  drtopt report source/app.d:12";
 
 /// Runs ldc2, dub, clang and opt with the drtopt plugin, and explains what it did.
 #[derive(Parser)]
@@ -40,6 +47,12 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Job {
+    /// Build without and with drtopt, run both, and say whether it helped
+    #[command(override_usage = "drtopt compare [OPTIONS] <ldc2|dub> [ARGUMENTS]... [-- <PROGRAM'S ARGUMENTS>...]")]
+    Compare(compare::Arguments),
+    /// Build and run a program, and show which of its lines allocate, and why
+    #[command(override_usage = "drtopt profile [OPTIONS] <ldc2|dub> [ARGUMENTS]... [-- <PROGRAM'S ARGUMENTS>...]")]
+    Profile(profile::Arguments),
     /// Print the flags that drtopt would add, for another build system
     Flags {
         /// One flag on each line, without shell quotes
@@ -51,7 +64,7 @@ enum Job {
     },
     /// Try each host that is installed, and say how to mend those that do not promote an allocation
     Doctor(doctor::Arguments),
-    /// Show what became of each allocation, from the remark files of a build with --remarks
+    /// Explain one site, or all, from the last `drtopt profile` or build with --remarks
     Report(report::Arguments),
     /// Find the one rewrite that makes a command fail
     Bisect(bisect::Arguments),
@@ -73,7 +86,9 @@ fn run(Arguments { switches, job }: Arguments) -> Result<bool> {
     match job {
         Job::Flags { lines, words } => print_flags(&Invocation::parse(words, &switches)?.flags(), lines).map(|()| true),
         Job::Doctor(arguments) => doctor::run(&arguments, &switches),
-        Job::Report(arguments) => report::run(&arguments).map(|()| true),
+        Job::Compare(arguments) => compare::run(&arguments, &switches),
+        Job::Profile(arguments) => profile::run(&arguments, &switches).map(|()| true),
+        Job::Report(arguments) => report::run(arguments).map(|()| true),
         Job::Bisect(arguments) => bisect::run(&arguments),
         Job::Host(words) => {
             let invocation = Invocation::parse(words, &switches)?;

@@ -21,9 +21,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub use dub::compiler as dub_compiler;
-#[allow(unused_imports)]
 pub use dub::take_compiler;
 pub use given::Given;
+pub use ldc::behind as ldc_behind;
 
 /// The passes whose remarks `report` reads.
 const OUR_PASSES: &str = "dgc2stack|simplify-drtcalls";

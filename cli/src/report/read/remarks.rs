@@ -1,21 +1,16 @@
 //! Reads the verdicts on allocations from LLVM's YAML remark files.
 
-use super::site::{Place, Step, Verdict};
+use crate::report::model::{Place, Remark, Step, Verdict};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 /// The remarks of `simplify-drtcalls` that decide the fate of an allocation.
 const SIMPLIFY_VERDICTS: &[&str] = &["unused", "append-concat", "literal-table", "table-not-read-only"];
-
-pub struct Remark {
-    pub place: Option<Place>,
-    pub function: String,
-    pub verdict: Verdict,
-    pub at_link: bool,
-}
 
 #[derive(Deserialize)]
 enum Document {
@@ -41,6 +36,7 @@ struct Argument {
     step: Option<String>,
     symbol: Option<String>,
     detail: Option<String>,
+    inlined_at: Option<IgnoredAny>,
     debug_loc: Option<Place>,
 }
 
@@ -57,31 +53,32 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         });
         files.extend(remarks.map(|entry| entry.into_path()));
     }
-    ensure!(!files.is_empty(), "found no remark files (*.opt*.yaml*); build with `drtopt --remarks`, at -O2 or more");
+    // Links may lead to one file twice.
+    let mut seen = BTreeSet::new();
+    files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
     Ok(files)
 }
 
 fn verdict(promoted: bool, reason: String, arguments: Vec<Argument>) -> Verdict {
     let (mut message, mut steps) = (String::new(), Vec::<Step>::new());
-    for Argument { string, step, symbol, detail, debug_loc } in arguments {
+    for Argument { string, step, symbol, detail, debug_loc, .. } in arguments {
         steps.extend(step.map(|action| Step { action, symbol: None, detail: None, place: debug_loc }));
         match steps.last_mut() {
             Some(step) => (step.symbol, step.detail) = (step.symbol.take().or(symbol), step.detail.take().or(detail)),
             None => message.extend(string),
         }
     }
-    Verdict { promoted, reason, message: message.trim_end_matches(": ").into(), steps, functions: Vec::new() }
+    Verdict { promoted, reason, message: message.trim_end_matches(": ").into(), steps }
 }
 
-/// Nearly all of a file is from other passes, and not worth parsing.
+/// Nearly all of a file that a host wrote unfiltered is from other passes, and not worth parsing.
 fn is_ours(document: &str) -> bool {
     let pass = document.lines().find_map(|line| line.strip_prefix("Pass:"));
     pass.is_some_and(|pass| matches!(pass.trim(), "dgc2stack" | "simplify-drtcalls"))
 }
 
-pub fn read(path: &Path) -> Result<Vec<Remark>> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let text = String::from_utf8_lossy(&bytes);
+fn read(path: &Path) -> Result<Vec<Remark>> {
+    let text = super::text(path)?;
     ensure!(text.is_empty() || text.starts_with("--- !"), "{} is not a YAML remark file of LLVM's", path.display());
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let at_link = name.contains(".opt.ld.") || name.contains(".thin.");
@@ -94,11 +91,17 @@ pub fn read(path: &Path) -> Result<Vec<Remark>> {
                 Document::Missed(body) => (false, body),
             };
             if body.pass == "dgc2stack" || SIMPLIFY_VERDICTS.contains(&body.name.as_str()) {
+                let calls = body.args.iter().filter(|argument| argument.inlined_at.is_some());
+                let inlined_at = calls.filter_map(|call| call.debug_loc.clone()).collect();
                 let verdict = verdict(promoted, body.name, body.args);
-                remarks.push(Remark { place: body.debug_loc, function: body.function, verdict, at_link });
+                remarks.push(Remark { place: body.debug_loc, inlined_at, function: body.function, verdict, at_link });
             }
         }
         line += document.lines().count();
     }
     Ok(remarks)
+}
+
+pub fn read_all(files: &[PathBuf]) -> Result<Vec<Remark>> {
+    Ok(files.iter().map(|file| read(file)).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }

@@ -1,14 +1,14 @@
 //! The source files that remarks point into.
 
-use super::site::{Place, Site};
+use crate::report::model::{Place, Site};
 use anyhow::Result;
 use std::collections::{BTreeMap, BTreeSet};
+use std::env;
 use std::ops::Range;
 use std::path::{self, Path, PathBuf};
-use std::{env, fs};
 
 struct Source {
-    text: String,
+    lines: Vec<String>,
     is_local: bool,
 }
 
@@ -21,18 +21,20 @@ pub struct Excerpt<'a> {
 }
 
 impl Sources {
-    /// A relative path starts where the compiler ran: here, or in a folder that holds a remark file.
-    pub fn load(sites: &[Site], remark_files: &[PathBuf]) -> Result<Self> {
+    /// A relative path starts where the compiler ran: here, or in a folder that holds one of the report's inputs.
+    pub fn load(sites: &[Site], inputs: &[PathBuf]) -> Result<Self> {
         let here = env::current_dir()?;
-        let remark_files = remark_files.iter().map(path::absolute).collect::<Result<Vec<_>, _>>()?;
-        let folders: BTreeSet<&Path> = remark_files.iter().flat_map(|file| file.ancestors().skip(1)).collect();
+        let inputs = inputs.iter().map(path::absolute).collect::<Result<Vec<_>, _>>()?;
+        let folders: BTreeSet<&Path> = inputs.iter().flat_map(|file| file.ancestors().skip(1)).collect();
         let places = sites.iter().flat_map(Site::places);
         let load = |name: &String| {
             let bases = [here.as_path()].into_iter().chain(folders.iter().rev().copied());
             let path = bases.map(|base| base.join(name)).find(|path| path.is_file());
-            let text = path.as_ref().and_then(|path| fs::read(path).ok()).unwrap_or_default();
-            let is_local = Path::new(name).is_relative() || Path::new(name).starts_with(&here);
-            (name.clone(), Source { text: String::from_utf8_lossy(&text).into_owned(), is_local })
+            let text = path.and_then(|path| super::text(&path).ok()).unwrap_or_default();
+            // dub names the packages that it fetched by relative paths.
+            let inside = Path::new(name).strip_prefix(&here).unwrap_or(name.as_ref());
+            let is_local = inside.is_relative() && !inside.iter().any(|folder| folder == ".dub");
+            (name.clone(), Source { lines: text.lines().map(String::from).collect(), is_local })
         };
         Ok(Self(places.map(|place| &place.file).collect::<BTreeSet<_>>().into_iter().map(load).collect()))
     }
@@ -43,7 +45,7 @@ impl Sources {
 
     /// `None` if the file is gone or has become too short.
     pub fn excerpt(&self, place: &Place) -> Option<Excerpt<'_>> {
-        let line = self.0[&place.file].text.lines().nth(place.line.checked_sub(1)?)?;
+        let line = self.0[&place.file].lines.get(place.line.checked_sub(1)?)?;
         Some(Excerpt { line, word: word_at(line, place.column) })
     }
 }
