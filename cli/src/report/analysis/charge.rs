@@ -36,9 +36,9 @@ fn grows_appender(frame: &Frame) -> bool {
     frame.owner == Owner::Library && frame.function.contains("ensureAddable")
 }
 
-fn is_of_tables(hook: &Frame) -> bool {
-    let in_file = hook.place.as_ref().is_some_and(|place| place.file.ends_with("/newaa.d"));
-    in_file || ["core.internal.newaa", "_D4core8internal5newaa", "_aa"].iter().any(|it| hook.function.starts_with(it))
+/// Whether one of the runtime's frames has one of these in its name.
+fn is_any(hooks: &[&Frame], words: &[&str]) -> bool {
+    hooks.iter().any(|hook| words.iter().any(|word| hook.function.contains(word)))
 }
 
 impl<'a> Index<'a> {
@@ -79,11 +79,13 @@ impl<'a> Index<'a> {
     }
 
     /// A verdict for an allocation that has no remark.
-    fn infer(&self, frames: &[&'a Frame]) -> Verdict {
+    fn infer(&self, hooks: &[&Frame], frames: &[&'a Frame]) -> Verdict {
         if frames[0].place.is_none() {
             kept("prebuilt", "the code that allocates it was compiled without drtopt".into())
         } else if let Some(Place { file, line, .. }) = self.moved_from(frames) {
             kept("moved", format!("the block from {file}:{line} starts on the stack, and moves to the heap here"))
+        } else if is_any(hooks, &["_d_arraysetlength", "_d_arraysetcapacity", "_d_arrayappend"]) {
+            kept("array-growth", "an array outgrows its block".into())
         } else {
             kept("no-remark", "the plugin gave no verdict on it".into())
         }
@@ -99,13 +101,13 @@ impl<'a> Index<'a> {
         let mut function = &frames[payer].function;
         let verdict = if in_appender.is_some() {
             kept("appender-growth", "an Appender outgrows its buffer".into())
-        } else if below.iter().any(|hook| is_of_tables(hook)) {
+        } else if is_any(below, &["newaa", "_aaGet"]) {
             kept("table", "an associative array takes it, for an entry or its buckets".into())
         } else if let Some(remark) = self.copy(frames) {
             function = if payer == 0 { &remark.function } else { function };
             remark.verdict.clone()
         } else {
-            self.infer(frames)
+            self.infer(below, frames)
         };
         Charge { payer: frames[payer], through, verdict, function }
     }

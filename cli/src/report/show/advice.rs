@@ -3,6 +3,7 @@
 use crate::report::model::{Copies, Frame, Verdict};
 
 const REUSE: &str = "reuse one block or buffer, or make fewer and larger ones";
+const HELD: &str = "another object keeps it; hold it there by value, or reuse that object's earlier block";
 const APPENDER: &str = "`reserve` the final size, or keep one Appender and `clear` it between uses";
 
 /// Every reason for which a site is kept.
@@ -34,6 +35,7 @@ const REASONS: &[(&str, Option<&str>)] = &[
     ("table", Some("keep one table and `clear` it, or use an array if the keys are few or dense")),
     ("prebuilt", Some("call it less often, or call a form that writes into a buffer of yours")),
     ("moved", Some("it is made cheaply, but is kept in the end; reuse what it is stored in, or keep it less often")),
+    ("array-growth", Some("`reserve` the final size, or reuse the array after `assumeSafeAppend`")),
     ("no-remark", None),
 ];
 
@@ -66,11 +68,12 @@ const ESCAPES: &[(&str, &str)] = &[
     ("appended to", "`reserve` the final size, or append to a buffer that you reuse"),
     ("resized", "make it at its final size, or reuse it"),
     ("Appender", APPENDER),
-    ("stored in memory", "another object keeps it; hold it there by value, or reuse that object's earlier block"),
+    ("stored in memory", HELD),
     ("as a number", "compare or hash a field in place of its address"),
     ("as plain data", "keep the pointer in a field of pointer type, not in a union, an integer or a `void[]`"),
     ("more pointers", "pass the block itself, not an object that leads to it"),
     ("_d_throw", "an exception lives on the heap; return an error value on this path, or throw one that is made once"),
+    ("_d_", HELD),
 ];
 
 /// By the start of the name of the function that the user calls.

@@ -24,7 +24,9 @@ struct Page<'a> {
 impl Page<'_> {
     /// The line comes as the text before its marked word, the word, and the text after it.
     fn place(&self, place: Option<&Place>) -> Value {
-        let Some(place @ Place { file, line, column }) = place else { return Value::Null };
+        let Some(place @ Place { file, line, column }) = place.filter(|place| place.line != 0) else {
+            return Value::Null;
+        };
         let parts = self.sources.excerpt(place).map(|excerpt| {
             let (text, word) = (excerpt.line, excerpt.word);
             let parts = [text[..word.start].trim_start(), &text[word.clone()], &text[word.end..]];

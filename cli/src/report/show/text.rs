@@ -22,7 +22,7 @@ const MOST_STEPS: usize = 4;
 impl<'a> Explainer<'a> {
     /// The source line with `label` under it or, if there is none to show, the place and then the label.
     fn point(&self, place: Option<&'a Place>, label: String, kind: AnnotationKind) -> Vec<Element<'a>> {
-        let Some(place) = place else { return vec![Level::NOTE.message(label).into()] };
+        let Some(place) = place.filter(|place| place.line != 0) else { return vec![Level::NOTE.message(label).into()] };
         match self.sources.excerpt(place) {
             Some(excerpt) => {
                 let snippet = Snippet::source(excerpt.line).line_start(place.line).path(&place.file);
