@@ -1,6 +1,6 @@
 //! `drtopt doctor`: has each host compile a small program, and looks in the plugin's log for its promotion.
 
-use crate::hosts::{Host, Invocation, Switches, dub_compiler};
+use crate::hosts::{Host, Invocation, Switches, dub_compiler, why_no_collector};
 use crate::tools::{self, SUPPORTED_LLVM};
 use crate::{log, plugin};
 use anyhow::{Result, ensure};
@@ -94,7 +94,14 @@ fn examine(host: Host, program: &Path, is_needed: bool) -> Result<Option<bool>> 
         writeln!(stdout(), "{:<12} LLVM {major:<3} {:<9} {}", host.name(), "unusable", program.display())?;
         return Ok(None);
     }
-    try_host(host, program, major).map(Some)
+    let works = try_host(host, program, major)?;
+    if works && host == Host::Ldc2 {
+        match why_no_collector(program)? {
+            None => writeln!(stdout(), "{:<12} linked into executables", "collector")?,
+            Some(reason) => writeln!(stdout(), "{:<12} left out: {reason}", "collector")?,
+        }
+    }
+    Ok(Some(works))
 }
 
 fn try_host(host: Host, program: &Path, major: u32) -> Result<bool> {

@@ -2,7 +2,7 @@
 
 use super::library::{self, Builder, Linked};
 use super::step::{self, Level, Output, Step};
-use super::{Given, Lto, Reach, Switches, joined, lld, remarks};
+use super::{Given, Lto, Reach, Switches, collector, joined, lld, remarks};
 use crate::plugin::{self, Role};
 use crate::tools;
 use anyhow::Result;
@@ -38,6 +38,8 @@ struct Run<'a> {
     switches: &'a Switches,
     step: Step,
     level: Level,
+    /// The collector's objects, if this run links them.
+    collector: Option<[PathBuf; 2]>,
 }
 
 impl Run<'_> {
@@ -145,6 +147,7 @@ impl Run<'_> {
         if self.step.compiles && self.level != Level::Low && Level::of(self.given).is_none() {
             flags.push(format!("-{:?}", self.level).into());
         }
+        flags.extend(self.collector.iter().flat_map(collector::flags));
         flags.extend(remarks::flags(self.given, self.switches, reach)?);
         let has_lto = reach.lto().or(self.given.lto()).is_some();
         if has_lto && self.may_link() && lld::is_usable(self.given.value("linker")) {
@@ -161,5 +164,10 @@ pub fn flags(program: &Path, plugin: &Path, given: &Given, switches: &Switches) 
     let step = Step::of(given);
     // dub gives its links no level.
     let level = switches.dub_level.filter(|_| !step.compiles).unwrap_or(level_of(given));
-    Run { ldc: &behind(program)?, plugin, given, switches, step, level }.flags()
+    let ldc = &behind(program)?;
+    let is_enabled = std::env::var_os("DRTOPT_COLLECTOR").is_some();
+    let wants_collector =
+        is_enabled && step.output == Output::Executable && !switches.no_collector && !switches.passes_only;
+    let collector = if wants_collector { collector::choose(ldc, plugin, given)?.ok() } else { None };
+    Run { ldc, plugin, given, switches, step, level, collector }.flags()
 }

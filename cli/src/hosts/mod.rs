@@ -1,6 +1,7 @@
 //! The flags that each host needs.
 
 mod clang;
+mod collector;
 mod dub;
 mod given;
 mod ldc;
@@ -44,6 +45,9 @@ pub struct Switches {
     /// Optimise the whole program also when ldc2 compiles and links in separate steps, or would share Phobos
     #[arg(long, visible_alias = "phobos")]
     whole_program: bool,
+    /// Keep druntime's collector, in place of drtopt's
+    #[arg(long)]
+    no_collector: bool,
     /// Save remarks with source lines, for `drtopt report`
     #[arg(long)]
     pub remarks: bool,
@@ -63,8 +67,13 @@ pub struct Switches {
 
 impl Switches {
     /// The switches that a user gives and that take no value, and whether each is on.
-    fn plain(&self) -> [(&'static str, bool); 3] {
-        [("--passes-only", self.passes_only), ("--whole-program", self.whole_program), ("--remarks", self.remarks)]
+    fn plain(&self) -> [(&'static str, bool); 4] {
+        [
+            ("--passes-only", self.passes_only),
+            ("--whole-program", self.whole_program),
+            ("--no-collector", self.no_collector),
+            ("--remarks", self.remarks),
+        ]
     }
 
     fn for_each_step(&self) -> impl Iterator<Item = &'static str> {
@@ -156,6 +165,11 @@ impl Invocation {
         command.args(before).args(&self.flags).args(after).envs(self.compiler.iter().map(|script| ("DC", script)));
         command
     }
+}
+
+/// Why an ordinary executable of this ldc2 does not get drtopt's collector, if it does not.
+pub fn why_no_collector(ldc: &Path) -> Result<Option<String>> {
+    Ok(collector::choose(ldc, &plugin::path(&[])?, &Given::new(&[]))?.err())
 }
 
 fn opt_flags(plugin: &Path, given: &Given, switches: &Switches) -> Vec<OsString> {
