@@ -7,7 +7,7 @@ Other ratios are ours over stock, so less is better. Means leave out the control
 import argparse
 import sys
 
-from bench import chart, compile_suites, idiom_suites, program_suites, results
+from bench import chart, collector_suites, compile_suites, idiom_suites, program_suites, results
 from bench.measure import BenchError, Benchmark, Effort
 from support.toolchain import ROOT
 
@@ -16,6 +16,8 @@ SUITES: dict[str, dict[str, dict[str, Benchmark]]] = {
     "unseen": {"unseen": program_suites.UNSEEN},
     "dub": {"dub": program_suites.DUB},
     "escaping": {"escaping": program_suites.ESCAPING},
+    "druntime": {"druntime": collector_suites.DRUNTIME},
+    "live-heap": {"live-heap": collector_suites.LIVE_HEAP},
     "real": {"real": program_suites.REAL},
     "idioms": {"idioms": idiom_suites.IDIOMS},
     "boehm": {"boehm": idiom_suites.BOEHM},
