@@ -2,7 +2,7 @@
 
 use crate::block::{Block, Slot};
 use crate::kind::Attrs;
-use crate::page::{Entry, Page};
+use crate::page::{PAGE, Page};
 use crate::sys::memory;
 use crate::sys::stack::{Span, Stack};
 use crate::sys::tables::View;
@@ -37,12 +37,17 @@ fn push_to_full(stack: Stack, span: Span) -> Stack {
 }
 
 /// What there is to scan in the large block that `address` points to, if this call marked it.
-#[inline]
-fn mark_large(page: Page, entry: Entry, address: usize) -> Option<Span> {
-    let (first, entry) = page.large_block(entry).filter(|(_, entry)| !entry.is_marked())?;
+#[inline(never)]
+fn mark_large(page: Page, address: usize) -> Option<Span> {
+    let (first, entry) = page.large_block(page.entry()).filter(|(_, entry)| !entry.is_marked())?;
     let block = Block::large(first, entry);
     let counts = address == block.base || !block.attrs.contains(Attrs::NO_INTERIOR);
     (counts && first.mark_large()).then(|| block.scanned_span())?
+}
+
+#[cold]
+fn is_scanned(address: usize) -> bool {
+    Slot::of(address).block().scanned_span().is_some()
 }
 
 impl Block {
@@ -75,7 +80,7 @@ impl<const SHARED: bool> Marker<SHARED> {
         let Some(page) = self.view.page_of(address) else { return };
         let entry = page.entry();
         if !entry.is_small() {
-            if let Some(span) = mark_large(page, entry, address) {
+            if let Some(span) = mark_large(page, address) {
                 self.push(span);
             }
             return;
@@ -92,8 +97,9 @@ impl<const SHARED: bool> Marker<SHARED> {
         } else {
             bits.marked.store(marked | bit, Relaxed);
         }
-        if let Some(span) = slot.block().scanned_span() {
-            self.push(span);
+        if entry.is_uniform(Attrs::NO_SCAN, Attrs::empty()) || (entry.is_mixed() && is_scanned(address)) {
+            let start = address / PAGE * PAGE + slot.index * entry.block_size();
+            self.push(Span { start, end: start + entry.block_size() });
         }
     }
 

@@ -89,9 +89,8 @@ impl Pace {
 
     /// Sets the limit after a collection. Each one marks the other region too, so `other_work` earns some room.
     pub fn update(&mut self, settings: &Settings, own: Survivors, other_work: usize, other_threads: usize) {
-        let growth = settings.growth(own.live);
-        // Free blocks in occupied pages are room only for their own kind.
-        let heap = (own.live + growth).max(own.occupied + growth / 2) + settings.growth(other_work) / 4;
+        // druntime counts whole pages as live. Their free blocks are room too, but only for their own kind.
+        let heap = own.occupied + settings.growth(own.live.midpoint(own.occupied) + other_work / 4);
         let for_threads = (other_threads * BYTES_FOR_A_THREAD.pow(2)).isqrt();
         let target = heap.saturating_add(settings.slack(heap)).saturating_add(for_threads);
         self.limit = target.max(self.limit - self.limit.saturating_sub(target) / DECAY);
@@ -129,8 +128,8 @@ mod tests {
         for own in [dense(0), dense(MB), dense(900 * MB), Survivors { occupied: 500 * MB, ..dense(50 * MB) }] {
             let mut pace = Pace::new(0);
             pace.update(&USUAL, own, 0, 0);
-            assert!(pace.allows(own.occupied, own.live / 2 + MB));
-            assert!(!pace.allows(own.occupied + 1, own.live + 33 * MB));
+            assert!(pace.allows(own.occupied, own.live + MB));
+            assert!(!pace.allows(own.occupied + 1, own.occupied + 33 * MB));
         }
     }
 
