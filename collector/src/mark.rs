@@ -13,8 +13,8 @@ use core::sync::atomic::Ordering::Relaxed;
 const WORD: usize = size_of::<usize>();
 /// A longer span is scanned in parts, which keeps the stack shallow and lets threads share an array.
 const PART: usize = 2048;
-/// How many spans wait between their prefetch and their scan.
-const PREFETCHED: usize = 8;
+/// How many pointers wait between their prefetch and their visit.
+const PREFETCHED: usize = 16;
 
 /// A stack could not grow, so some marked block has not been scanned.
 pub static OVERFLOWED: AtomicBool = AtomicBool::new(false);
@@ -103,15 +103,6 @@ impl<const SHARED: bool> Marker<SHARED> {
         }
     }
 
-    #[inline(always)]
-    fn scan(&mut self, span: Span) {
-        let mut address = span.start;
-        while address < span.end {
-            self.visit(memory::peek(address));
-            address += WORD;
-        }
-    }
-
     /// Visits the words of a root. As in druntime they count from its start, and a last part of a word is a word.
     pub fn scan_root(&mut self, span: Span) {
         for address in (span.start..span.end).step_by(WORD) {
@@ -122,26 +113,34 @@ impl<const SHARED: bool> Marker<SHARED> {
     /// Scans until about `budget` bytes are done. Returns whether the stack is then empty.
     #[inline(always)]
     fn drain_here(&mut self, mut budget: usize) -> bool {
-        let mut queue = [Span::default(); PREFETCHED];
-        let (mut queued, mut scanned) = (0, 0);
+        // Pointers wait here while their mark bits and their blocks are fetched.
+        let mut queue = [0; PREFETCHED];
+        let (mut queued, mut visited) = (0, 0);
         loop {
-            while queued - scanned < PREFETCHED
-                && budget > 0
-                && let Some(mut span) = self.stack.pop()
+            if budget > 0
+                && let Some(span) = self.stack.pop()
             {
-                if span.end - span.start > PART {
-                    span = self.first_part(span);
+                let Span { mut start, end } = self.first_part(span);
+                budget = budget.saturating_sub(end - start);
+                while start < end {
+                    let address = memory::peek(start);
+                    start += WORD;
+                    let Some(page) = self.view.page_of(address) else { continue };
+                    memory::prefetch_for_writing(page.bits_address());
+                    memory::prefetch(address);
+                    let oldest = mem::replace(&mut queue[queued % PREFETCHED], address);
+                    queued += 1;
+                    if queued - visited > PREFETCHED {
+                        visited += 1;
+                        self.visit(oldest);
+                    }
                 }
-                budget = budget.saturating_sub(span.end - span.start);
-                memory::prefetch(span.start);
-                queue[queued % PREFETCHED] = span;
-                queued += 1;
-            }
-            if scanned == queued {
+            } else if visited < queued {
+                self.visit(queue[visited % PREFETCHED]);
+                visited += 1;
+            } else {
                 return self.stack.len() == 0;
             }
-            self.scan(queue[scanned % PREFETCHED]);
-            scanned += 1;
         }
     }
 

@@ -55,3 +55,9 @@ pub fn held(mut address: usize) -> usize {
     unsafe { asm!("/* {} */", inout(reg) address, options(nostack, preserves_flags)) };
     address
 }
+
+/// Processors that lack the instruction ignore it.
+#[inline]
+pub fn prefetch_for_writing(address: usize) {
+    unsafe { asm!("prefetchw [{}]", in(reg) address, options(nostack, preserves_flags, readonly)) }
+}

@@ -152,6 +152,11 @@ impl Page {
         self.row(LINKS)
     }
 
+    /// For a prefetch, which may be of any page.
+    pub fn bits_address(self) -> usize {
+        BITS.row(self.origin, self.number)
+    }
+
     pub fn bits(self) -> &'static [Bits; 4] {
         self.row(BITS)
     }
