@@ -6,7 +6,7 @@ module drtopt_probe.allocations;
 
 import core.gc.gcinterface : GC;
 import core.lifetime : emplace;
-import core.stdc.math : expm1, log;
+import core.stdc.math : expm1, fmax, fmin, log;
 import core.stdc.string : strlen;
 import core.sys.linux.elf : PT_LOAD;
 import core.sys.linux.link : dl_iterate_phdr, dl_phdr_info;
@@ -27,8 +27,10 @@ enum deepestStack = 128;
 /// The first allocations are all recorded, so that a small program's figures are exact.
 enum exactSamples = 256;
 enum shareOfRunTime = 0.025;
-/// A long run takes at most this many samples while its bytes grow by a factor of e.
-enum mostSamples = 8192;
+/// Bounds on the samples that are taken while the bytes grow by a factor of e.
+enum fewestSamples = 64, mostSamples = 8192;
+/// A sample that seems to take longer was interrupted.
+enum longestSampleSeconds = 200e-6;
 
 // Threads race on these, which only changes how often they sample.
 __gshared double totalBytes = 0, ticksSpent = 0;
@@ -130,11 +132,11 @@ pragma(inline, false) void sample(size_t offered, size_t bytes, size_t calls) no
 
     const after = MonoTime.currTime.ticks;
     totalBytes += bytes * weight;
-    ticksSpent += after - before;
+    ticksSpent += fmin(after - before, longestSampleSeconds * MonoTime.ticksPerSecond);
     if (++samples >= exactSamples)
     {
         const affordable = shareOfRunTime * (after - startTicks) / (ticksSpent / samples);
-        interval = totalBytes / (affordable < mostSamples ? affordable : mostSamples);
+        interval = totalBytes / fmin(fmax(affordable, fewestSamples), mostSamples);
     }
     // Threads must not all draw the same numbers.
     randomState ^= cast(size_t) &randomState;

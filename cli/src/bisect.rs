@@ -77,7 +77,8 @@ pub fn run(Arguments { command }: &Arguments) -> Result<bool> {
     let without = attempt(command, "limit=0".into())?;
     if without.fails {
         let message = if attempt(command, "off".into())?.fails {
-            "The command also fails at limit=0 and with `off`, so the plugin is not the cause."
+            "The command also fails at limit=0 and with `off`, so the plugin is not the cause. \
+             If it builds through drtopt, try --no-collector, and then --passes-only."
         } else {
             "The command fails at limit=0 but passes with `off`, so the cause is the plugin but no single rewrite. \
              Try DRTOPT=no-strip-externals, and ldc2's --disable-d-passes without the plugin."
