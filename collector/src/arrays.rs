@@ -9,6 +9,7 @@
 use crate::allocate;
 use crate::block::{Block, Slot};
 use crate::kind::{Attrs, LARGEST_SMALL};
+use crate::page::PAGE;
 use crate::sys::memory;
 use crate::sys::tables::View;
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -161,6 +162,17 @@ fn plain_small_array_at(address: usize, length: usize) -> Option<(Block, usize)>
     })
 }
 
+#[inline]
+fn large_array_at(address: usize) -> Option<(Block, usize)> {
+    let page = View::now().page_of(address)?;
+    let (first, entry) = page.large_block(page.entry()).filter(|(_, it)| it.attrs().contains(Attrs::APPENDABLE))?;
+    let block = Block::large(first, entry);
+    Some((
+        Block { size: block.size.max(PAGE), attrs: Attrs::APPENDABLE, ..block },
+        address.checked_sub(block.base + LARGE_PREFIX)?,
+    ))
+}
+
 /// The start and size of the used part of the array that holds `address`.
 pub fn used(address: usize) -> Option<(usize, usize)> {
     Block::holding(address).filter(|block| block.attrs.contains(Attrs::APPENDABLE)).map(Block::contents)
@@ -175,9 +187,13 @@ pub fn expand(address: usize, length: usize, new_length: usize, atomic: bool) ->
         let (old, new) = (offset + length, offset.checked_add(new_length)?);
         Some(block.used() == old && block.with_capacity(new)?.replace_used(old, new, atomic))
     }
+    let in_place = |(block, offset): (Block, usize)| {
+        block.replace_used(offset + length, offset.saturating_add(new_length), atomic)
+    };
     new_length >= length
         && match plain_small_array_at(address, length) {
-            Some((block, offset)) => block.replace_used(offset + length, offset.saturating_add(new_length), atomic),
+            Some(array) => in_place(array),
+            None if large_array_at(address).is_some_and(in_place) => true,
             None => in_general(address, length, new_length, atomic).unwrap_or(false),
         }
 }

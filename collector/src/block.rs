@@ -78,7 +78,7 @@ impl Block {
     }
 
     /// The allocated block that holds `address`. A block that is still in another thread's run counts as allocated.
-    #[inline]
+    #[inline(always)]
     pub fn holding(address: usize) -> Option<Self> {
         let page = View::now().page_of(address)?;
         let entry = page.entry();

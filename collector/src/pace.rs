@@ -39,6 +39,14 @@ impl Settings {
         half_a_pool.min(self.max_pool_size / 2).max(self.min_pool_size)
     }
 
+    /// The least room between two collections that scan `work` bytes elsewhere: about the whole pool that druntime
+    /// would add to a heap of that size.
+    fn room_for(&self, work: usize) -> usize {
+        let beyond_first_pool = self.growth(work).saturating_sub(self.min_pool_size / 2);
+        let pool = beyond_first_pool.isqrt().saturating_mul(self.inc_pool_size.saturating_mul(6).isqrt());
+        pool.min(self.max_pool_size).saturating_add(self.min_pool_size).max(self.growth(work) / 4)
+    }
+
     /// How many bytes of blocks with finalisers bring a collection on. They get no slack, since they often own memory
     /// that the collector does not see.
     pub fn urgent_allowance(&self, live: usize) -> usize {
@@ -87,12 +95,13 @@ impl Pace {
         self.peak = self.peak.max(used);
     }
 
-    /// Sets the limit after a collection. Each one marks the other region too, so `other_work` earns some room.
+    /// Sets the limit after a collection. `other_work` is what it scanned outside this region.
     pub fn update(&mut self, settings: &Settings, own: Survivors, other_work: usize, other_threads: usize) {
         // druntime counts whole pages as live. Their free blocks are room too, but only for their own kind.
-        let heap = own.occupied + settings.growth(own.live.midpoint(own.occupied) + other_work / 4);
+        let growth = settings.growth(own.live.midpoint(own.occupied));
+        let room = (growth.saturating_add(settings.slack(own.occupied + growth))).max(settings.room_for(other_work));
         let for_threads = (other_threads * BYTES_FOR_A_THREAD.pow(2)).isqrt();
-        let target = heap.saturating_add(settings.slack(heap)).saturating_add(for_threads);
+        let target = room.saturating_add(own.occupied + for_threads);
         self.limit = target.max(self.limit - self.limit.saturating_sub(target) / DECAY);
     }
 
@@ -130,6 +139,15 @@ mod tests {
             pace.update(&USUAL, own, 0, 0);
             assert!(pace.allows(own.occupied, own.live + MB));
             assert!(!pace.allows(own.occupied + 1, own.occupied + 33 * MB));
+        }
+    }
+
+    #[test]
+    fn work_in_the_other_region_earns_room() {
+        for (work, least, most) in [(MB / 4, MB, MB), (2 * MB, 5 * MB, 7 * MB), (1000 * MB, 200 * MB, 300 * MB)] {
+            let mut pace = Pace::new(0);
+            pace.update(&USUAL, dense(0), work, 0);
+            assert!(pace.allows(1, least - 1) && !pace.allows(1, most));
         }
     }
 
