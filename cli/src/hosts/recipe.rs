@@ -14,6 +14,8 @@ const OTHER_COMMANDS: &str = "init generate lint describe clean dustmite fetch a
 /// The flags of `build`, `run` and `test` that `describe` refuses.
 const ONLY_FOR_BUILDS: &str = "--temp-build --rdmd -f --force -y --yes -n --non-interactive --deep --combined \
     --print-builds --print-configs --print-platform --parallel --coverage --coverage-ctfe";
+/// The flags whose value may be spelt like a command.
+const TAKE_NAMES: &str = "-b --build -c --config -d --debug --d-version --root";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Product {
@@ -74,8 +76,9 @@ fn starts(word: &OsString, prefix: &str) -> bool {
 impl Request {
     /// `options` are the arguments before `--`.
     pub fn read(options: &[OsString]) -> Option<Request> {
-        let command =
-            options.iter().position(|word| is_among("build run test", word) || is_among(OTHER_COMMANDS, word));
+        let is_value = |at: usize| at > 0 && is_among(TAKE_NAMES, &options[at - 1]);
+        let is_command = |word| is_among("build run test", word) || is_among(OTHER_COMMANDS, word);
+        let command = (0..options.len()).find(|&at| is_command(&options[at]) && !is_value(at));
         let first = options.first().map(Path::new).filter(|_| command != Some(0));
         if let Some(script) = first.filter(|file| file.extension().is_some_and(|it| it == "d")) {
             return Some(Request { is_test: false, for_describe: vec!["--single".into(), script.into()] });
@@ -119,5 +122,31 @@ impl Request {
         });
         let flags: Vec<_> = implied.map(OsString::from).chain(dflags.into_iter().map(OsString::from)).collect();
         Ok(Recipe { product, flags: Given::new(&flags) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn for_describe(line: &str) -> Option<String> {
+        let options: Vec<_> = line.split_whitespace().map(OsString::from).collect();
+        Request::read(&options).map(|request| request.for_describe.join(" ".as_ref()).display().to_string())
+    }
+
+    #[test]
+    fn describes_what_each_command_builds() {
+        for (line, expected) in [
+            ("", Some("")),
+            ("-c test -b release", Some("-c test -b release")),
+            ("--root build build :tool --force -b release", Some("--root build :tool -b release")),
+            ("test --main-file a.d --coverage", Some("--build=unittest")),
+            ("test -b release", Some("-b release")),
+            ("script.d build --force", Some("--single script.d")),
+            ("clean", None),
+            ("build --help", None),
+        ] {
+            assert_eq!(for_describe(line).as_deref(), expected, "{line}");
+        }
     }
 }
