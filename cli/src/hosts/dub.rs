@@ -59,7 +59,7 @@ fn plan(dub: &Path, compiler: &Path, options: &[OsString], switches: &Switches) 
     let reach = match recipe.product {
         _ if switches.passes_only || level == Level::Low => Reach::Passes,
         Product::Other => Reach::of_open_build(&recipe.flags),
-        _ if switches.whole_program => recipe.flags.lto().map_or(Reach::Program, Reach::own),
+        _ if switches.whole_program => Reach::demanded(&recipe.flags),
         product => Reach::of_closed_build(&ldc, &recipe.flags, product == Product::Executable)?,
     };
     Ok((reach, level))

@@ -58,7 +58,7 @@ impl Run<'_> {
         if switches.passes_only || (is_low && step.compiles && !(switches.whole_program && step.links())) {
             Ok(Reach::Passes)
         } else if switches.whole_program {
-            Ok(given.lto().map_or(Reach::Program, Reach::own))
+            Ok(Reach::demanded(given))
         } else if !step.compiles {
             Ok(Reach::Passes)
         } else if step.links() {

@@ -36,7 +36,7 @@ fn obstacle(given: &Given) -> Option<String> {
 }
 
 impl Reach {
-    pub fn own(lto: Lto) -> Reach {
+    fn own(lto: Lto) -> Reach {
         if lto == Lto::Thin { Reach::OwnThin } else { Reach::OwnFull }
     }
 
@@ -72,6 +72,11 @@ impl Reach {
         let major = tools::llvm_major(ldc)?;
         eprintln!("drtopt: install ld.lld {major} (Debian: lld-{major}) to optimise across packages and into Phobos");
         Ok(if is_executable { Reach::Templates } else { Reach::Module })
+    }
+
+    /// For `--whole-program`. Under ThinLTO the compiler's optimiser runs, and so honours every flag.
+    pub fn demanded(given: &Given) -> Reach {
+        given.lto().or(obstacle(given).map(|_| Lto::Thin)).map_or(Reach::Program, Reach::own)
     }
 
     /// For an optimised build whose objects others will link.
