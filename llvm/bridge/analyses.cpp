@@ -37,6 +37,14 @@ struct Resumed {
 };
 #endif
 
+SCEVExpander expander(ScalarEvolution &SE, [[maybe_unused]] Instruction *At) {
+#if LLVM_VERSION_MAJOR >= 22
+  return SCEVExpander(SE, "count", false);
+#else
+  return SCEVExpander(SE, At->getModule()->getDataLayout(), "count", false);
+#endif
+}
+
 template <typename Unit>
 void runNested(PassManager<Unit> &Passes, Unit &IR, AnalysisManager<Unit> &AM) {
 #if LLVM_VERSION_MAJOR < 18
@@ -95,20 +103,32 @@ BasicBlock *const *drt_loop_blocks(Loop *L, size_t *Count) {
   return L->getBlocks().data();
 }
 
-// Computes before `At` how often `L` repeats if it is left from `Exiting`.
+// Whether it can be computed before `At` how often `L` repeats if it is left from `Exiting`.
+bool drt_has_exit_count(Managers *AM, Loop *L, BasicBlock *Exiting, Instruction *At) {
+  auto &SE = AM->Functions.getResult<ScalarEvolutionAnalysis>(*At->getFunction());
+  const SCEV *Count = SE.getExitCount(L, Exiting);
+  return !isa<SCEVCouldNotCompute>(Count) && expander(SE, At).isSafeToExpandAt(Count, At);
+}
+
 Value *drt_expand_exit_count(Managers *AM, Loop *L, BasicBlock *Exiting, Instruction *At,
                              Type *Ty) {
   auto &SE = AM->Functions.getResult<ScalarEvolutionAnalysis>(*At->getFunction());
-  const SCEV *Count = SE.getExitCount(L, Exiting);
-  if (isa<SCEVCouldNotCompute>(Count))
-    return nullptr;
-  Count = SE.getTruncateOrZeroExtend(Count, Ty);
-#if LLVM_VERSION_MAJOR >= 22
-  SCEVExpander Expander(SE, "count", false);
-#else
-  SCEVExpander Expander(SE, At->getModule()->getDataLayout(), "count", false);
-#endif
-  return Expander.isSafeToExpandAt(Count, At) ? Expander.expandCodeFor(Count, Ty, At) : nullptr;
+  const SCEV *Count = SE.getTruncateOrZeroExtend(SE.getExitCount(L, Exiting), Ty);
+  return expander(SE, At).expandCodeFor(Count, Ty, At);
+}
+
+void *drt_shared_result(Managers *AM, Module *M) {
+  return AM->Modules.getResult<SharedAnalysis>(*M).Data.get();
+}
+
+void drt_set_shared_result(Managers *AM, Module *M, void *Data, void (*Drop)(void *)) {
+  AM->Modules.getResult<SharedAnalysis>(*M).Data.reset(Data, Drop);
+}
+
+void drt_drop_shared_result(Managers *AM, Module *M) {
+  PreservedAnalyses Preserved = PreservedAnalyses::all();
+  Preserved.abandon<SharedAnalysis>();
+  AM->Modules.invalidate(*M, Preserved);
 }
 
 bool drt_inliner_would_inline(Managers *AM, CallBase *Call) {

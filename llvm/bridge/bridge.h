@@ -8,6 +8,8 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PassManager.h"
 
+#include <memory>
+
 // With a private copy of these, every any_cast would fail: ours, and the host's on what we run.
 extern template struct llvm::Any::TypeId<const llvm::Module *>;
 extern template struct llvm::Any::TypeId<const llvm::Function *>;
@@ -19,6 +21,16 @@ struct Text {
 
 inline llvm::StringRef ref(Text T) { return {T.Data, T.Size}; }
 inline Text text(llvm::StringRef S) { return {S.data(), S.size()}; }
+
+// A module analysis whose result Rust fills in. LLVM drops it when a pass that is not ours changes the module.
+struct SharedAnalysis : llvm::AnalysisInfoMixin<SharedAnalysis> {
+  static inline llvm::AnalysisKey Key;
+  static llvm::StringRef name() { return "drt-escape"; }
+  struct Result {
+    std::shared_ptr<void> Data;
+  };
+  static Result run(llvm::Module &, llvm::ModuleAnalysisManager &) { return {}; }
+};
 
 // The analysis managers of one run of a module pass.
 struct Managers {

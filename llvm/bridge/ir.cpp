@@ -6,12 +6,14 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/Support/KnownBits.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/CallPromotionUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/CodeExtractor.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -118,6 +120,28 @@ Function *drt_clone_function(Function *F, Type **Extra, size_t Count) {
   return Copy;
 }
 
+// Moves the basic blocks to a new function, whose last `Outputs` parameters receive results.
+CallBase *drt_outline(BasicBlock **Blocks, size_t Count, unsigned *Outputs) {
+  CodeExtractorAnalysisCache Cache(*Blocks[0]->getParent());
+  SetVector<Value *> In;
+  SetVector<Value *> Out;
+  Function *Part = CodeExtractor({Blocks, Count}).extractCodeRegion(Cache, In, Out);
+  *Outputs = Out.size();
+  return Part ? cast<CallBase>(Part->user_back()) : nullptr;
+}
+
+// Moves the body of `From` to `To`, whose parameters are its first ones.
+void drt_move_body(Function *From, Function *To) {
+  To->copyAttributesFrom(From);
+  To->setAttributes(AttributeList::get(To->getContext(), From->getAttributes().getFnAttrs(), {}, {}));
+  To->copyMetadata(From, 0);
+  To->splice(To->begin(), From);
+  for (Argument &Arg : To->args())
+    From->getArg(Arg.getArgNo())->replaceAllUsesWith(&Arg);
+}
+
+Value *drt_named_global(Module *M, Text Name) { return M->getNamedValue(ref(Name)); }
+
 // Replaces `Call` by a call of `Callee` with other arguments.
 CallBase *drt_redirect_call(CallBase *Call, Function *Callee, Value **Values, size_t Count,
                             bool KeepAttributes) {
@@ -193,8 +217,15 @@ void drt_build_memset(IRBuilder<> *B, Value *To, uint8_t Byte, Value *Size, bool
   B->CreateMemSet(To, B->getInt8(Byte), Size, MaybeAlign(), Volatile);
 }
 
-Value *drt_build_thread_local_address(IRBuilder<> *B, Value *Global) {
-  return B->CreateThreadLocalAddress(Global);
+CallInst *drt_build_opaque_use(IRBuilder<> *B, Value *V, bool ReadsMemory) {
+  auto *Ty = FunctionType::get(B->getVoidTy(), {V->getType()}, false);
+  CallInst *Use = B->CreateCall(InlineAsm::get(Ty, "", "r", true), {V});
+  Use->setMemoryEffects(
+      MemoryEffects::inaccessibleMemOnly() |
+      MemoryEffects::argMemOnly(ReadsMemory ? ModRefInfo::Ref : ModRefInfo::NoModRef));
+  Use->setDoesNotThrow();
+  Use->addFnAttr(Attribute::WillReturn);
+  return Use;
 }
 
 void drt_set_branch_weights(Instruction *Branch, uint32_t Taken, uint32_t NotTaken) {

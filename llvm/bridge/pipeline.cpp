@@ -58,7 +58,12 @@ template <unsigned Index> struct RustPass : PassInfoMixin<RustPass<Index>> {
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &MAM) {
     Managers AM{MAM, MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager(), {}};
-    return drt_pass_run(Body.get(), &M, &AM) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+    MAM.registerPass([] { return SharedAnalysis(); });
+    if (!drt_pass_run(Body.get(), &M, &AM))
+      return PreservedAnalyses::all();
+    PreservedAnalyses Preserved;
+    Preserved.preserve<SharedAnalysis>();
+    return Preserved;
   }
 };
 

@@ -1,7 +1,9 @@
 //! LLVM's analyses and passes. Results are cached, so call `invalidate` after changing a function.
 
 use crate::bridge::{self, Opaque, Text};
-use crate::{Block, Call, Function, Module, Type, Value};
+use crate::{BasicBlock, Call, Function, Module, Type, Value};
+use std::any::Any;
+use std::rc::Rc;
 
 pub struct Analyses(pub(crate) Opaque);
 
@@ -15,7 +17,7 @@ impl Loop {
     }
 
     /// The header comes first.
-    pub fn blocks(&self) -> &[Block] {
+    pub fn basic_blocks(&self) -> &[BasicBlock] {
         let mut count = 0;
         unsafe {
             let first = bridge::drt_loop_blocks(self.0, &mut count);
@@ -23,8 +25,8 @@ impl Loop {
         }
     }
 
-    pub fn header(self) -> Block {
-        self.blocks()[0]
+    pub fn header(self) -> BasicBlock {
+        self.basic_blocks()[0]
     }
 }
 
@@ -43,12 +45,12 @@ impl Analyses {
         unsafe { bridge::drt_dominates(self.0, definition.0, user.0) }
     }
 
-    pub fn block_dominates(&self, first: Block, second: Block) -> bool {
+    pub fn basic_block_dominates(&self, first: BasicBlock, second: BasicBlock) -> bool {
         unsafe { bridge::drt_block_dominates(self.0, first.0, second.0) }
     }
 
     /// An estimate, to be compared with that of other blocks of the function.
-    pub fn frequency(&self, block: Block) -> f64 {
+    pub fn frequency(&self, block: BasicBlock) -> f64 {
         unsafe { bridge::drt_frequency(self.0, block.0) as f64 }
     }
 
@@ -63,15 +65,38 @@ impl Analyses {
     }
 
     /// The loops around a block, from the inside out.
-    pub fn loops_around(&self, block: Block) -> impl Iterator<Item = Loop> + use<> {
+    pub fn loops_around(&self, block: BasicBlock) -> impl Iterator<Item = Loop> + use<> {
         let innermost = Loop::checked(unsafe { bridge::drt_loop_of(self.0, block.0) });
         std::iter::successors(innermost, |inner| Loop::checked(unsafe { bridge::drt_parent_loop(inner.0) }))
     }
 
-    /// Computes, before the instruction `at`, how often the loop repeats if it is left from `exiting`.
-    pub fn expand_exit_count(&self, of: Loop, exiting: Block, at: Value, ty: Type) -> Option<Value> {
+    /// Whether it can be computed, before the instruction `at`, how often the loop repeats if it is left from `exiting`.
+    pub fn has_exit_count(&self, of: Loop, exiting: BasicBlock, at: Value) -> bool {
         assert!(at.is_instruction());
-        Value::checked(unsafe { bridge::drt_expand_exit_count(self.0, of.0, exiting.0, at.0, ty.0) })
+        unsafe { bridge::drt_has_exit_count(self.0, of.0, exiting.0, at.0) }
+    }
+
+    pub fn expand_exit_count(&self, of: Loop, exiting: BasicBlock, at: Value, ty: Type) -> Value {
+        assert!(self.has_exit_count(of, exiting, at));
+        Value(unsafe { bridge::drt_expand_exit_count(self.0, of.0, exiting.0, at.0, ty.0) })
+    }
+
+    /// The result of the plugin's module analysis. It starts as the default, and again once another pass has changed the module.
+    pub fn shared<T: Default + 'static>(&self, module: Module) -> Rc<T> {
+        extern "C" fn release(result: Opaque) {
+            drop(unsafe { Box::from_raw(result.cast::<Rc<dyn Any>>()) });
+        }
+        let known = unsafe { bridge::drt_shared_result(self.0, module.0).cast::<Rc<dyn Any>>().as_ref() };
+        known.and_then(|known| Rc::clone(known).downcast().ok()).unwrap_or_else(|| {
+            let result = Rc::<T>::default();
+            let boxed = Box::into_raw(Box::new(Rc::clone(&result) as Rc<dyn Any>));
+            unsafe { bridge::drt_set_shared_result(self.0, module.0, boxed.cast(), release) };
+            result
+        })
+    }
+
+    pub fn invalidate_shared(&self, module: Module) {
+        unsafe { bridge::drt_drop_shared_result(self.0, module.0) }
     }
 
     /// The verdict of LLVM's cost model.

@@ -85,7 +85,10 @@ unsafe extern "C" {
     pub fn drt_position_before(builder: LLVMBuilderRef, instruction: V);
     pub fn drt_build_lifetime(builder: LLVMBuilderRef, slot: V, start: bool);
     pub fn drt_build_memset(builder: LLVMBuilderRef, to: V, byte: u8, size: V, volatile: bool);
-    pub fn drt_build_thread_local_address(builder: LLVMBuilderRef, global: V) -> V;
+    pub fn drt_build_opaque_use(builder: LLVMBuilderRef, value: V, reads_memory: bool) -> V;
+    pub fn drt_outline(region: *const B, count: usize, outputs: &mut u32) -> V;
+    pub fn drt_move_body(from: V, to: V);
+    pub fn drt_named_global(module: LLVMModuleRef, name: Text) -> V;
     pub fn drt_set_branch_weights(branch: V, taken: u32, not_taken: u32);
 
     pub fn drt_invalidate(managers: Opaque, function: V);
@@ -99,6 +102,10 @@ unsafe extern "C" {
     pub fn drt_loop_of(managers: Opaque, block: B) -> Opaque;
     pub fn drt_parent_loop(inner: Opaque) -> Opaque;
     pub fn drt_loop_blocks(of: Opaque, count: &mut usize) -> *const B;
+    pub fn drt_shared_result(managers: Opaque, module: LLVMModuleRef) -> Opaque;
+    pub fn drt_set_shared_result(managers: Opaque, module: LLVMModuleRef, data: Opaque, drop: extern "C" fn(Opaque));
+    pub fn drt_drop_shared_result(managers: Opaque, module: LLVMModuleRef);
+    pub fn drt_has_exit_count(managers: Opaque, of: Opaque, exiting: B, at: V) -> bool;
     pub fn drt_expand_exit_count(managers: Opaque, of: Opaque, exiting: B, at: V, ty: LLVMTypeRef) -> V;
     pub fn drt_inliner_would_inline(managers: Opaque, call: V) -> bool;
     pub fn drt_inline(call: V) -> bool;

@@ -1,4 +1,4 @@
-use crate::{Block, Call, Function, Module, Type, Value, bridge};
+use crate::{BasicBlock, Call, Function, Module, Type, Value, bridge};
 use llvm_sys::LLVMIntPredicate::*;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
@@ -41,7 +41,7 @@ impl Builder {
 
     /// New instructions take the source location of `instruction`.
     pub fn before(instruction: Value) -> Self {
-        let builder = Self::new(instruction.block().function().module());
+        let builder = Self::new(instruction.basic_block().function().module());
         unsafe { bridge::drt_position_before(builder.raw, instruction.0) };
         builder
     }
@@ -65,22 +65,22 @@ impl Builder {
     /// Starts the body of a function that has none.
     pub fn for_body(function: Function) -> Self {
         let builder = Self::new(function.module());
-        builder.move_to_end(function.append_block());
+        builder.move_to_end(function.append_basic_block());
         builder
     }
 
-    pub fn move_to_end(&self, block: Block) {
+    pub fn move_to_end(&self, block: BasicBlock) {
         unsafe { LLVMPositionBuilderAtEnd(self.raw, block.0) }
     }
 
-    pub fn block(&self) -> Block {
-        Block(unsafe { LLVMGetInsertBlock(self.raw) })
+    pub fn basic_block(&self) -> BasicBlock {
+        BasicBlock(unsafe { LLVMGetInsertBlock(self.raw) })
     }
 
     /// An empty block, placed after the current one.
-    pub fn new_block(&self) -> Block {
-        let block = self.block().function().append_block();
-        unsafe { LLVMMoveBasicBlockAfter(block.0, self.block().0) };
+    pub fn new_basic_block(&self) -> BasicBlock {
+        let block = self.basic_block().function().append_basic_block();
+        unsafe { LLVMMoveBasicBlockAfter(block.0, self.basic_block().0) };
         block
     }
 
@@ -195,14 +195,19 @@ impl Builder {
     }
 
     pub fn pair(&self, first: Value, second: Value) -> Value {
-        let empty = Value(unsafe { LLVMGetPoison(self.module.structure(&[first.ty(), second.ty()]).0) });
-        self.insert(self.insert(empty, 0, first), 1, second)
+        self.structure(&[first, second])
+    }
+
+    pub fn structure(&self, members: &[Value]) -> Value {
+        let ty = self.module.structure(&members.iter().map(|member| member.ty()).collect::<Vec<_>>());
+        let empty = Value(unsafe { LLVMGetPoison(ty.0) });
+        members.iter().zip(0..).fold(empty, |whole, (&member, index)| self.insert(whole, index, member))
     }
 
     /// A variable in the frame of the current function.
     pub fn variable(&self, ty: Type, name: &str) -> Value {
         let entry = Self::new(self.module);
-        let block = self.block().function().entry();
+        let block = self.basic_block().function().entry();
         match block.instructions().next() {
             Some(first) => unsafe { LLVMPositionBuilderBefore(entry.raw, first.0) },
             None => entry.move_to_end(block),
@@ -217,7 +222,7 @@ impl Builder {
     pub fn initialized_variable(&self, initial: Value, name: &str) -> Value {
         let variable = self.variable(initial.ty(), name);
         // After all variables, so that they stay in the entry block when it is split.
-        let mut rest = variable.block().instructions().skip_while(|at| at.opcode() == crate::Opcode::Alloca);
+        let mut rest = variable.basic_block().instructions().skip_while(|at| at.opcode() == crate::Opcode::Alloca);
         rest.next().map_or_else(|| self.store(initial, variable), |first| Self::before(first).store(initial, variable));
         variable
     }
@@ -238,8 +243,20 @@ impl Builder {
         unsafe { bridge::drt_build_lifetime(self.raw, variable.0, false) }
     }
 
-    pub fn thread_local_address(&self, global: Value) -> Value {
-        Value(unsafe { bridge::drt_build_thread_local_address(self.raw, global.0) })
+    /// Empty assembly that needs `value` in a register, and perhaps the memory that it points to.
+    pub fn opaque_use(&self, value: Value, reads_memory: bool) -> Call {
+        Call(Value(unsafe { bridge::drt_build_opaque_use(self.raw, value.0, reads_memory) }))
+    }
+
+    /// Sees all that was written before the matching [`Self::store_release`].
+    pub fn load_acquire(&self, ty: Type, from: Value) -> Value {
+        let load = self.load(ty, from);
+        unsafe { LLVMSetOrdering(load.0, llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingAcquire) };
+        load
+    }
+
+    pub fn store_release(&self, value: Value, to: Value) {
+        unsafe { LLVMSetOrdering(self.store(value, to).0, llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingRelease) }
     }
 
     pub fn memcpy(&self, to: Value, from: Value, bytes: Value) {
@@ -273,16 +290,16 @@ impl Builder {
         Value(unsafe { LLVMBuildPhi(self.raw, ty.0, UNNAMED) })
     }
 
-    pub fn jump(&self, to: Block) {
+    pub fn jump(&self, to: BasicBlock) {
         unsafe { LLVMBuildBr(self.raw, to.0) };
     }
 
-    pub fn branch(&self, condition: Value, yes: Block, no: Block) {
+    pub fn branch(&self, condition: Value, yes: BasicBlock, no: BasicBlock) {
         unsafe { LLVMBuildCondBr(self.raw, condition.0, yes.0, no.0) };
     }
 
     /// A branch whose condition nearly always holds.
-    pub fn branch_likely(&self, condition: Value, yes: Block, no: Block) {
+    pub fn branch_likely(&self, condition: Value, yes: BasicBlock, no: BasicBlock) {
         unsafe { bridge::drt_set_branch_weights(LLVMBuildCondBr(self.raw, condition.0, yes.0, no.0), 100, 1) };
     }
 

@@ -65,8 +65,12 @@ impl Call {
         unsafe { bridge::drt_is_must_tail(self.raw()) }
     }
 
+    pub fn is_tail(self) -> bool {
+        !self.is_invoke() && unsafe { LLVMIsTailCall(self.raw()) != 0 }
+    }
+
     pub fn clear_tail(self) {
-        if !self.is_invoke() && unsafe { LLVMIsTailCall(self.raw()) != 0 } {
+        if self.is_tail() {
             unsafe { LLVMSetTailCall(self.raw(), 0) }
         }
     }
@@ -105,8 +109,8 @@ impl Call {
     /// The first instruction that runs when the call returns, and only then. An `invoke` gets a new block for it.
     pub fn continuation(self) -> Value {
         self.next().unwrap_or_else(|| {
-            let normal = crate::Block(unsafe { LLVMGetNormalDest(self.raw()) });
-            self.block().split_edge(normal).start()
+            let normal = crate::BasicBlock(unsafe { LLVMGetNormalDest(self.raw()) });
+            self.basic_block().split_edge(normal).start()
         })
     }
 

@@ -1,4 +1,4 @@
-use crate::{Block, Call, Module, Type, Value, bridge};
+use crate::{BasicBlock, Call, Module, Type, Value, bridge};
 use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyFunction};
 use llvm_sys::core::*;
 use llvm_sys::{LLVMDLLStorageClass, LLVMLinkage, LLVMVisibility};
@@ -132,17 +132,17 @@ impl Function {
         (0..unsafe { LLVMCountParams(self.raw()) }).map(move |index| Value(unsafe { LLVMGetParam(self.raw(), index) }))
     }
 
-    pub fn blocks(self) -> impl Iterator<Item = Block> {
-        let first = Block::checked(unsafe { LLVMGetFirstBasicBlock(self.raw()) });
-        std::iter::successors(first, |at| Block::checked(unsafe { LLVMGetNextBasicBlock(at.0) }))
+    pub fn basic_blocks(self) -> impl Iterator<Item = BasicBlock> {
+        let first = BasicBlock::checked(unsafe { LLVMGetFirstBasicBlock(self.raw()) });
+        std::iter::successors(first, |at| BasicBlock::checked(unsafe { LLVMGetNextBasicBlock(at.0) }))
     }
 
-    pub fn entry(self) -> Block {
-        self.blocks().next().expect("a function with a body")
+    pub fn entry(self) -> BasicBlock {
+        self.basic_blocks().next().expect("a function with a body")
     }
 
     pub fn instructions(self) -> impl Iterator<Item = Value> {
-        self.blocks().flat_map(Block::instructions)
+        self.basic_blocks().flat_map(BasicBlock::instructions)
     }
 
     /// The calls that this function makes.
@@ -155,8 +155,8 @@ impl Function {
         self.users().filter_map(Value::as_call).filter(move |call| call.callee() == Some(self))
     }
 
-    pub fn append_block(self) -> Block {
-        Block(unsafe { LLVMAppendBasicBlockInContext(self.module().context(), self.raw(), c"".as_ptr()) })
+    pub fn append_basic_block(self) -> BasicBlock {
+        BasicBlock(unsafe { LLVMAppendBasicBlockInContext(self.module().context(), self.raw(), c"".as_ptr()) })
     }
 
     /// An internal copy, which takes `extra` after the parameters of this function.
@@ -166,6 +166,28 @@ impl Function {
         copy.set_name(name);
         copy.make_internal();
         Function(copy)
+    }
+
+    /// Moves a region, whose entry comes first, to a function of its own. Returns the call of that, and how many of its
+    /// last arguments are the addresses of results.
+    pub fn outline(self, region: &[BasicBlock]) -> Option<(Call, u32)> {
+        assert!(!region.is_empty() && region.iter().all(|part| part.function() == self));
+        let mut outputs = 0;
+        let call = unsafe { bridge::drt_outline(region.as_ptr().cast(), region.len(), &mut outputs) };
+        Value::checked(call).map(|call| (Call(call), outputs))
+    }
+
+    /// Gives the body to a function that has none, and whose parameters are the first of this one's. This one is deleted.
+    pub fn move_body_to(self, other: Function) {
+        let mut own = self.parameters();
+        assert!(
+            other.is_declaration() && other.parameters().all(|it| own.next().is_some_and(|own| own.ty() == it.ty()))
+        );
+        assert!(!self.is_used() && own.all(|dropped| !dropped.is_used()));
+        unsafe {
+            bridge::drt_move_body(self.raw(), other.raw());
+            LLVMDeleteFunction(self.raw());
+        }
     }
 
     /// Gives this function's name, linkage and uses to a new alias of it. The function is left without a name.

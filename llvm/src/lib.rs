@@ -5,7 +5,7 @@
 
 mod analyses;
 mod attributes;
-mod block;
+mod basic_block;
 mod bridge;
 mod builder;
 mod call;
@@ -19,7 +19,7 @@ mod value;
 
 pub use analyses::{Analyses, Loop};
 pub use attributes::Place;
-pub use block::Block;
+pub use basic_block::BasicBlock;
 pub use builder::{Builder, Compare};
 pub use call::Call;
 pub use diagnostics::{Location, Remark};

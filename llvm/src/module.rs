@@ -57,6 +57,11 @@ impl Module {
         Value::checked(unsafe { LLVMGetNamedGlobal(self.0, terminated(name).as_ptr()) })
     }
 
+    /// The function, variable or alias of that name.
+    pub fn global(self, name: &str) -> Option<Value> {
+        Value::checked(unsafe { bridge::drt_named_global(self.0, Text::new(name)) })
+    }
+
     /// A new function without a body. A name that is taken gets a suffix.
     pub fn add_function(self, name: &str, signature: Type) -> Function {
         Function(Value(unsafe { LLVMAddFunction(self.0, terminated(name).as_ptr(), signature.0) }))
@@ -85,13 +90,6 @@ impl Module {
         let constant = self.add_variable(name, value);
         unsafe { LLVMSetGlobalConstant(constant.0, 1) };
         constant
-    }
-
-    pub fn add_thread_local(self, name: &str, initial: Value) -> Value {
-        let variable = self.add_variable(name, initial);
-        variable.make_internal();
-        unsafe { LLVMSetThreadLocal(variable.0, 1) };
-        variable
     }
 
     /// A constant that holds `text` and a final zero.

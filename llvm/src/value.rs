@@ -1,5 +1,5 @@
 use crate::bridge::{self, Text};
-use crate::{Block, Call, Compare, Function, Type};
+use crate::{BasicBlock, Call, Compare, Function, Type};
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
@@ -18,6 +18,7 @@ pub enum Opcode {
     Add,
     Sub,
     Or,
+    And,
     /// Any other unary or binary operator, and casts between numbers.
     Arithmetic,
     Alloca,
@@ -63,8 +64,9 @@ impl Value {
             7 => Opcode::Unreachable,
             8 => Opcode::Add,
             10 => Opcode::Sub,
+            23 => Opcode::And,
             24 => Opcode::Or,
-            9 | 11..=23 | 25 | 30..=38 | 43 | 66 => Opcode::Arithmetic,
+            9 | 11..=22 | 25 | 30..=38 | 43 | 66 => Opcode::Arithmetic,
             26 => Opcode::Alloca,
             27 => Opcode::Load,
             28 => Opcode::Store,
@@ -148,6 +150,14 @@ impl Value {
         (self.opcode() == Opcode::Call).then_some(Call(self))
     }
 
+    /// The text in a constant array of bytes that ends with a zero.
+    pub fn as_c_string(self) -> Option<String> {
+        let is_text = unsafe { !LLVMIsAConstantDataSequential(self.0).is_null() && LLVMIsConstantString(self.0) != 0 };
+        let mut size = 0;
+        let data = is_text.then(|| unsafe { LLVMGetAsString(self.0, &mut size) })?.cast();
+        unsafe { Text { data, size }.read() }.strip_suffix('\0').map(str::to_owned)
+    }
+
     pub fn aliasee(self) -> Option<Value> {
         Value::checked(unsafe { LLVMIsAGlobalAlias(self.0) }).map(|_| Value(unsafe { LLVMAliasGetAliasee(self.0) }))
     }
@@ -206,8 +216,8 @@ impl Value {
         unsafe { bridge::drt_erase(self.instruction()) }
     }
 
-    pub fn block(self) -> Block {
-        Block(unsafe { LLVMGetInstructionParent(self.instruction()) })
+    pub fn basic_block(self) -> BasicBlock {
+        BasicBlock(unsafe { LLVMGetInstructionParent(self.instruction()) })
     }
 
     pub fn next(self) -> Option<Value> {
@@ -219,8 +229,8 @@ impl Value {
     }
 
     /// Moves this instruction and those after it to a new block, which the old one branches to.
-    pub fn split_block_before(self) -> Block {
-        Block(unsafe { bridge::drt_split_before(self.instruction()) })
+    pub fn split_before(self) -> BasicBlock {
+        BasicBlock(unsafe { bridge::drt_split_before(self.instruction()) })
     }
 
     /// Sends the instruction's value through a new stack variable, which is returned. It must have a use.
@@ -229,14 +239,14 @@ impl Value {
         Value(unsafe { bridge::drt_demote(self.instruction()) })
     }
 
-    pub fn incoming(self) -> impl Iterator<Item = (Value, Block)> {
+    pub fn incoming(self) -> impl Iterator<Item = (Value, BasicBlock)> {
         assert_eq!(self.opcode(), Opcode::Phi);
         self.operands()
             .zip(0..)
-            .map(move |(value, index)| (value, Block(unsafe { LLVMGetIncomingBlock(self.0, index) })))
+            .map(move |(value, index)| (value, BasicBlock(unsafe { LLVMGetIncomingBlock(self.0, index) })))
     }
 
-    pub fn add_incoming(self, mut value: Value, mut from: Block) {
+    pub fn add_incoming(self, mut value: Value, mut from: BasicBlock) {
         assert!(self.opcode() == Opcode::Phi && self.ty() == value.ty());
         unsafe { LLVMAddIncoming(self.0, &mut value.0, &mut from.0, 1) }
     }
@@ -266,10 +276,9 @@ impl Value {
         factor.map_or((self, 1), |factor| (self.operand(0), factor))
     }
 
-    /// Of a load or a store.
-    pub fn alignment(self) -> u64 {
-        assert!(matches!(self.opcode(), Opcode::Load | Opcode::Store));
-        unsafe { LLVMGetAlignment(self.0) }.into()
+    pub fn alignment(self) -> u32 {
+        assert_eq!(self.opcode(), Opcode::Alloca);
+        unsafe { LLVMGetAlignment(self.0) }
     }
 
     pub fn set_alignment(self, bytes: u32) {

@@ -75,7 +75,7 @@ impl<'a> Element<'a> {
             "drt-release" => vec![Release],
             "print<drt-escape>" => vec![Analyze { print: true }],
             "require<drt-escape>" => vec![Analyze { print: false }],
-            // No result of the analysis outlives the pass that asked for it.
+            "invalidate<drt-escape>" => vec![Invalidate],
             _ => Vec::new(),
         }
     }

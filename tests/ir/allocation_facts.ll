@@ -23,7 +23,7 @@ define void @unused_of_any_size(i64 %n) {
 
 ; A finaliser runs, and reads the block through a pointer of its own.
 ; CHECK-LABEL: @unused_with_finalizer(
-; CHECK-NEXT: call align 16 ptr @gc_malloc(
+; CHECK-NEXT: call align 8 ptr @gc_malloc(
 define void @unused_with_finalizer() {
   %p = call ptr @gc_malloc(i64 8, i32 1, ptr null)
   ret void
@@ -31,7 +31,7 @@ define void @unused_with_finalizer() {
 
 ; REMARK: => never_null null-test:
 ; CHECK-LABEL: @never_null(
-; CHECK-NEXT: call noalias nonnull align 16 ptr @_d_allocmemory(i64 8){{$}}
+; CHECK-NEXT: call nonnull align 8 ptr @_d_allocmemory(i64 8){{$}}
 ; CHECK: ret i1 false
 define i1 @never_null() {
   %p = call ptr @_d_allocmemory(i64 8)
@@ -40,8 +40,16 @@ define i1 @never_null() {
   ret i1 %c
 }
 
+; With `noalias`, LLVM may delete the store that keeps another block alive. This block is not scanned.
+; CHECK-LABEL: @holds_no_pointers(
+; CHECK-NEXT: call noalias {{.*}}@gc_malloc(
+define ptr @holds_no_pointers() {
+  %p = call ptr @gc_malloc(i64 8, i32 2, ptr null)
+  ret ptr %p
+}
+
 ; CHECK-LABEL: @null_if_empty(
-; CHECK-NEXT: call noalias align 16 ptr @gc_malloc(
+; CHECK-NEXT: call align 8 ptr @gc_malloc(
 ; CHECK: ret i1 %c
 define i1 @null_if_empty(i64 %n) {
   %p = call ptr @gc_malloc(i64 %n, i32 0, ptr null)
@@ -58,7 +66,7 @@ define i1 @null_if_size_overflows() {
 }
 
 ; CHECK-LABEL: @null_if_exhausted(
-; CHECK-NEXT: call noalias align 16 ptr @GC_malloc(
+; CHECK-NEXT: call align 16 ptr @GC_malloc(
 ; CHECK: ret i1 %c
 define i1 @null_if_exhausted() {
   %p = call ptr @GC_malloc(i64 8)
@@ -70,5 +78,5 @@ define i1 @null_if_exhausted() {
 declare ptr @GC_malloc(i64)
 declare ptr @_d_allocmemory(i64)
 declare ptr @gc_malloc(i64, i32, ptr)
-declare void @keep(ptr)
+declare void @keep(ptr) nocallback
 declare { i64, ptr } @_d_newarrayT(ptr, i64)

@@ -3,13 +3,15 @@
 // RUN: %print_remarks | grep -E ' (append-buffer|append-reserve|escapes|[a-z]+-array|runtime-hook):' \
 // RUN:   | FileCheck %s --check-prefix=REMARK --implicit-check-not='=>'
 // RUN: FileCheck %s < %t.ll
+import ldc.attributes : llvmAttr;
+
 extern (C):
 
-void keep(int[]);
-bool again() nothrow;
+@llvmAttr("nocallback") void keep(int[]);
+@llvmAttr("nocallback") bool again() nothrow;
 
 // CHECK-LABEL: define {{.*}}@local(
-// CHECK: alloca [{{[0-9]+}} x i8], align 16
+// CHECK: alloca [{{[0-9]+}} x i8], align 64
 int local(int seed)
 {
     int[] all;

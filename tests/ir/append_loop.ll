@@ -7,7 +7,7 @@ declare ptr @drtopt.v1.grow.ints(i64, ptr, i64) "drtopt-primitive"="1 grow 4 fal
 
 ; REMARK: => every_exit append-loop:
 ; CHECK-LABEL: @every_exit(
-; CHECK-DAG: @drtopt.claim(
+; CHECK-DAG: @drtopt.take_capacity(
 ; CHECK-DAG: @drtopt.v1.grow.ints(
 ; CHECK: {{^}}early:
 ; CHECK: @drtopt.give_back(
@@ -114,5 +114,5 @@ loop:
 
 @global = external global ptr
 declare i32 @personality(...)
-declare void @keep(ptr)
-declare void @work()
+declare void @keep(ptr) nocallback
+declare void @work() nocallback

@@ -10,13 +10,15 @@ declare ptr @drtopt.v1.grow.ints(i64, ptr, i64) "drtopt-primitive"="1 grow 4 fal
 ; CHECK: call {{.*}}@gc_expandArrayUsed(
 ; CHECK-NOT: call {{.*}}@gc_expandArrayUsed(
 ; CHECK: @drtopt.give_back(
-; CHECK: @drtopt.v1.grow.ints(i64 %longer,
+; CHECK: @drtopt.v1.grow.ints(i64 %longest,
 define ptr @in_a_row(i64 %length, ptr %p) {
   %q = call ptr @drtopt.v1.grow.ints(i64 %length, ptr %p, i64 1)
   store i32 1, ptr %q
   %longer = add i64 %length, 1
   %r = call ptr @drtopt.v1.grow.ints(i64 %longer, ptr %q, i64 2)
-  ret ptr %r
+  %longest = add i64 %longer, 2
+  %s = call ptr @drtopt.v1.grow.ints(i64 %longest, ptr %r, i64 3)
+  ret ptr %s
 }
 
 define ptr @call_between(i64 %length, ptr %p) {
@@ -34,11 +36,17 @@ define ptr @allocation_between(i64 %length, ptr %p) {
   ret ptr %r
 }
 
+; The third append is not part of the run.
+; REMARK: => size_known_late append-run:
+; CHECK-LABEL: @size_known_late(
+; CHECK: %added = load
+; CHECK-NEXT: call ptr @drtopt.v1.grow.ints(i64 %length, ptr %{{.*}}, i64 %added)
 define ptr @size_known_late(i64 %length, ptr %p) {
   %q = call ptr @drtopt.v1.grow.ints(i64 %length, ptr %p, i64 1)
-  %added = load i64, ptr %q
-  %r = call ptr @drtopt.v1.grow.ints(i64 %length, ptr %q, i64 %added)
-  ret ptr %r
+  %r = call ptr @drtopt.v1.grow.ints(i64 %length, ptr %q, i64 1)
+  %added = load i64, ptr %r
+  %s = call ptr @drtopt.v1.grow.ints(i64 %length, ptr %r, i64 %added)
+  ret ptr %s
 }
 
 define ptr @second_may_not_run(i64 %length, ptr %p, i1 %c) {
@@ -53,4 +61,4 @@ done:
 
 @global = external global ptr
 declare ptr @_d_allocmemory(i64)
-declare void @work()
+declare void @work() nocallback

@@ -6,14 +6,16 @@ import std.array : Appender, appender;
 
 struct Cell { long value; }
 
+import ldc.attributes : llvmAttr;
+
 extern (C):
 
-void keep(Cell[]);
-bool again() nothrow;
+@llvmAttr("nocallback") void keep(Cell[]);
+@llvmAttr("nocallback") bool again() nothrow;
 
 // REMARK-DAG: => local:{{[0-9]+}} appender-buffer:
 // CHECK-LABEL: define {{.*}}@local(
-// CHECK: alloca [512 x i8], align 16
+// CHECK: alloca [640 x i8], align 16
 long local()
 {
     auto all = appender!(Cell[]);

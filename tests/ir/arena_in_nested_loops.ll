@@ -23,6 +23,6 @@ use:
   br label %outer
 }
 
-declare i1 @again()
+declare i1 @again() nocallback
 declare ptr @_d_allocmemory(i64)
-declare void @work()
+declare void @work() nocallback

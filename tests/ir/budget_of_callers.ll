@@ -17,4 +17,4 @@ define void @caller() {
 }
 
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
+declare void @borrow(ptr nocapture) nocallback

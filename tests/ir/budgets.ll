@@ -1,9 +1,11 @@
-; By default: 1024 bytes a frame, 2048 along a call chain, and 64 in a function that may recurse.
+; By default: 1024 bytes a frame, 1280 along a call chain with what aligning wastes, and a tenth of a frame that may recurse.
 ; RUN: %opt -passes='dgc2stack' %save_remarks -S %s -o %t.ll
 ; RUN: %check_remarks
-; RUN: %opt -passes='dgc2stack<frame-budget=2048;chain-budget=4096;recursive-budget=80>' -S %s \
+; RUN: %opt -passes='dgc2stack<frame-budget=2048;chain-budget=4096;recursive-budget=256>' -S %s \
 ; RUN:   | FileCheck %s --implicit-check-not='call {{.*}}@_d_allocmemory'
 ; CHECK: declare ptr @_d_allocmemory
+
+; REMARK: => between_recursions.part fixed:
 
 ; REMARK: => fills_frame fixed:
 define void @fills_frame() {
@@ -21,7 +23,7 @@ define void @exceeds_frame() {
 
 ; REMARK: => fills_chain fixed:
 define void @fills_chain() {
-  %p = call ptr @_d_allocmemory(i64 1024)
+  %p = call ptr @_d_allocmemory(i64 160)
   call void @borrow(ptr %p)
   call void @fills_frame()
   ret void
@@ -29,7 +31,7 @@ define void @fills_chain() {
 
 ; REMARK: => exceeds_chain budget:
 define void @exceeds_chain() {
-  %p = call ptr @_d_allocmemory(i64 16)
+  %p = call ptr @_d_allocmemory(i64 48)
   call void @borrow(ptr %p)
   call void @fills_chain()
   ret void
@@ -37,17 +39,37 @@ define void @exceeds_chain() {
 
 ; REMARK: => registers_are_free fixed:
 define i8 @registers_are_free(i8 %x) {
-  %p = call ptr @_d_allocmemory(i64 512)
+  %p = call ptr @_d_allocmemory(i64 48)
   store i8 %x, ptr %p
   call void @fills_chain()
   %y = load i8, ptr %p
   ret i8 %y
 }
 
-; REMARK: => small_recursive fixed:
+; REMARK: => small_recursive recursive-budget:
 define void @small_recursive() {
-  %p = call ptr @_d_allocmemory(i64 64)
+  %p = call ptr @_d_allocmemory(i64 16)
   call void @small_recursive()
+  call void @borrow(ptr %p)
+  ret void
+}
+
+; REMARK: => large_recursive fixed:
+define void @large_recursive() {
+  %own = alloca [160 x i8]
+  %p = call ptr @_d_allocmemory(i64 16)
+  call void @large_recursive()
+  call void @borrow(ptr %own)
+  call void @borrow(ptr %p)
+  ret void
+}
+
+; Its callee is in another object, and may call back.
+; REMARK: => calls_unknown recursive-budget: {{.*}} it calls unknown
+declare void @unknown()
+define void @calls_unknown() {
+  %p = call ptr @_d_allocmemory(i64 16)
+  call void @unknown()
   call void @borrow(ptr %p)
   ret void
 }
@@ -76,5 +98,14 @@ define void @recurses_indirectly(i16 %x) {
   ret void
 }
 
+; The block's life has no such call, so it gets a frame of its own.
+define void @between_recursions() {
+  call void @between_recursions()
+  %p = call ptr @_d_allocmemory(i64 256)
+  call void @borrow(ptr %p)
+  call void @between_recursions()
+  ret void
+}
+
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
+declare void @borrow(ptr nocapture) nocallback

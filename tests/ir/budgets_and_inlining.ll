@@ -32,4 +32,4 @@ define void @recursive() {
 }
 
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
+declare void @borrow(ptr nocapture) nocallback

@@ -38,6 +38,6 @@ done:
 }
 
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
-declare void @keep(ptr)
-declare void @work()
+declare void @borrow(ptr nocapture readonly) nocallback
+declare void @keep(ptr) nocallback
+declare void @work() nocallback

@@ -74,6 +74,6 @@ define void @replaceable_vtable() {
 }
 
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
-declare void @keep(ptr)
-declare void @work()
+declare void @borrow(ptr nocapture) nocallback
+declare void @keep(ptr) nocallback
+declare void @work() nocallback

@@ -59,9 +59,9 @@ define void @has_finalizer() {
   ret void
 }
 
-declare i1 @again()
+declare i1 @again() nocallback
 declare ptr @_d_allocmemory(i64)
 declare ptr @gc_malloc(i64, i32, ptr)
-declare void @borrow(ptr nocapture)
-declare void @keep(ptr)
-declare void @work()
+declare void @borrow(ptr nocapture) nocallback
+declare void @keep(ptr) nocallback
+declare void @work() nocallback

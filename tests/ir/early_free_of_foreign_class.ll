@@ -14,4 +14,4 @@ define void @large() {
 }
 
 declare ptr @_d_allocclass(ptr)
-declare void @borrow(ptr nocapture)
+declare void @borrow(ptr nocapture) nocallback

@@ -35,6 +35,6 @@ define void @stored_through_initial_pointer() {
 
 @global = external global ptr
 declare ptr @_d_allocmemory(i64)
-declare void @keep(ptr)
+declare void @keep(ptr) nocallback
 declare { i64, ptr } @_d_newarrayT(ptr, i64)
 declare { i64, ptr } @_d_newarrayiT(ptr, i64)

@@ -41,7 +41,7 @@ define void @struct_by_value() {
 }
 
 ; REMARK: => found_and_dropped fixed:
-declare ptr @search(ptr) nounwind memory(read)
+declare ptr @search(ptr) nocallback nounwind memory(read)
 define i8 @found_and_dropped() {
   %p = call ptr @_d_allocmemory(i64 8)
   %q = call ptr @search(ptr %p)
@@ -57,7 +57,7 @@ define ptr @found_and_returned() {
 }
 
 ; REMARK: => may_be_thrown escapes:
-declare ptr @search_or_throw(ptr) memory(read)
+declare ptr @search_or_throw(ptr) nocallback memory(read)
 define void @may_be_thrown() {
   %p = call ptr @_d_allocmemory(i64 8)
   %q = call ptr @search_or_throw(ptr %p)
@@ -91,6 +91,6 @@ define void @indirect() {
 
 @global = external global ptr
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
-declare void @keep(ptr)
-declare void @work()
+declare void @borrow(ptr nocapture) nocallback
+declare void @keep(ptr) nocallback
+declare void @work() nocallback

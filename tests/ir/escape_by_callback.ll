@@ -62,4 +62,4 @@ loop:
 
 @global = external global ptr
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
+declare void @borrow(ptr nocapture) nocallback

@@ -137,4 +137,4 @@ define void @borrowed_body() {
 
 @global = external global ptr
 declare ptr @_d_allocmemory(i64)
-declare void @keep(ptr)
+declare void @keep(ptr) nocallback

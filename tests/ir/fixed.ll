@@ -3,12 +3,16 @@
 ; RUN: %check_remarks
 ; RUN: FileCheck %s < %t.ll
 
+; It may hold pointers, so the collector must see them until its last use, and not after.
 ; REMARK: => closure_frame fixed: promoted to the stack (24 bytes)
 ; CHECK-LABEL: @closure_frame(
-; CHECK-NEXT: %promoted = alloca [{{24|32}} x i8], align 16
+; CHECK-NEXT: %promoted = alloca [32 x i8], align 32
 ; CHECK-NEXT: call void @work()
 ; CHECK-NEXT: call void @llvm.lifetime.start.p0({{.*}}%promoted)
+; CHECK-NEXT: call void asm sideeffect "", {{.*}}%promoted)
 ; CHECK-NEXT: call void @borrow(ptr {{.*}}%promoted)
+; CHECK-NEXT: call void asm sideeffect "", {{.*}}%promoted)
+; CHECK-NEXT: @llvm.memset{{.*}}%promoted, i8 0, i64 32, i1 true)
 ; CHECK-NEXT: call void @llvm.lifetime.end.p0({{.*}}%promoted)
 ; CHECK-NEXT: call void @work()
 define void @closure_frame() {
@@ -119,12 +123,12 @@ define void @size_wraps() {
 @_D11TypeInfo_Aa6__initZ = external global i8
 @_D11TypeInfo_Af6__initZ = external global i8
 @_D11TypeInfo_Ai6__initZ = external global i8
-declare i1 @again()
+declare i1 @again() nocallback
 declare i32 @personality(...)
 declare ptr @_d_allocmemory(i64)
 declare ptr @_d_allocmemoryT(ptr)
 declare ptr @gc_malloc(i64, i32, ptr)
-declare void @borrow(ptr nocapture)
-declare void @work()
+declare void @borrow(ptr nocapture) nocallback
+declare void @work() nocallback
 declare { i64, ptr } @_d_newarrayT(ptr, i64)
 declare { i64, ptr } @_d_newarrayiT(ptr, i64)

@@ -1,5 +1,6 @@
 // A virtual call whose known targets all borrow is tested for them. An unknown subclass gets a heap block.
-// RUN: %ldc --plugin=%plugin -O2 -release %save_ldc_remarks -output-ll %s -of=%t.ll
+// It may also call back, so the slot needs a budget for recursion.
+// RUN: env DRTOPT=recursive-budget=1024 %ldc --plugin=%plugin -O2 -release %save_ldc_remarks -output-ll %s -of=%t.ll
 // RUN: %print_remarks | FileCheck %s --check-prefix=REMARK
 // RUN: FileCheck %s < %t.ll
 class Reader { int read(int* cell, size_t i) { return cell[i]; } }

@@ -36,4 +36,4 @@ define void @outer() {
 }
 
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
+declare void @borrow(ptr nocapture) nocallback

@@ -3,7 +3,7 @@
 // RUN: %print_remarks | grep -E ' (literal-table|table-not-read-only):' \
 // RUN:   | FileCheck %s --check-prefix=REMARK --implicit-check-not='=>'
 // RUN: FileCheck %s < %t.ll
-// CHECK: @drtopt.table = {{internal|private}} thread_local
+// CHECK: @drtopt.table = private global ptr null
 extern (C):
 
 // REMARK: => only_read:[[#@LINE + 1]] literal-table:

@@ -16,8 +16,8 @@ loop:
 }
 
 ; The store replaces the field of the new holder, and the load reads that of the old one.
-; REMARK: => holders_take_turns alternate:
-; REMARK: => holders_take_turns arena:
+; REMARK-DAG: => holders_take_turns keeps-alive:
+; REMARK-DAG: => holders_take_turns arena:
 define void @holders_take_turns() {
 entry:
   br label %loop
@@ -83,5 +83,5 @@ failed:
 
 declare i32 @personality(...)
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
-declare void @work()
+declare void @borrow(ptr nocapture readonly) nocallback
+declare void @work() nocallback

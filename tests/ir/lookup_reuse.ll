@@ -48,4 +48,4 @@ define ptr @synchronizes(ptr %table) {
 }
 
 @global = external global ptr
-declare void @work()
+declare void @work() nocallback

@@ -179,7 +179,7 @@ done:
   ret i1 %last
 }
 
-declare i1 @again()
+declare i1 @again() nocallback
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
+declare void @borrow(ptr nocapture readonly) nocallback
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)

@@ -79,6 +79,6 @@ done:
 
 declare i32 @personality(...)
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
-declare void @keep(ptr)
-declare void @work()
+declare void @borrow(ptr nocapture) nocallback
+declare void @keep(ptr) nocallback
+declare void @work() nocallback

@@ -124,4 +124,4 @@ define void @freed() {
 declare ptr @_d_allocclass(ptr)
 declare ptr @_d_allocmemory(i64)
 declare ptr @gc_malloc(i64, i32, ptr)
-declare void @borrow(ptr nocapture)
+declare void @borrow(ptr nocapture) nocallback

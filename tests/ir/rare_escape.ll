@@ -85,7 +85,7 @@ done:
 !0 = !{!"branch_weights", i32 1, i32 100}
 !1 = !{!"branch_weights", i32 100, i32 1, i32 1, i32 1}
 
-declare i1 @again()
+declare i1 @again() nocallback
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
-declare void @keep(ptr)
+declare void @borrow(ptr nocapture) nocallback
+declare void @keep(ptr) nocallback

@@ -21,7 +21,7 @@ define void @under_address_sanitizer() sanitize_address {
 }
 
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture nofree)
+declare void @borrow(ptr nocapture nofree) nocallback
 
 ; `new S`, whose code cannot be copied.
 define ptr @_D4core8lifetime__T11_d_newitemTZ() {

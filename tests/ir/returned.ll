@@ -13,7 +13,7 @@ define noalias ptr @make() noinline {
 
 ; REMARK: => drops returned:
 ; CHECK-LABEL: @drops(
-; CHECK: %promoted = alloca [32 x i8], align 16
+; CHECK: %promoted = alloca [32 x i8], align 32
 ; CHECK: = call ptr @make.slot(ptr {{.*}}%promoted)
 define void @drops() {
   %p = tail call noalias ptr @make()
@@ -87,7 +87,7 @@ define void @drops_kept() {
 ; CHECK-NEXT: ret ptr %[[SLOT]]
 
 @global = external global ptr
-declare i1 @again()
+declare i1 @again() nocallback
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
-declare void @keep(ptr)
+declare void @borrow(ptr nocapture readonly) nocallback
+declare void @keep(ptr) nocallback

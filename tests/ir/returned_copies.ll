@@ -32,7 +32,7 @@ define i8 @fills_holder() {
   ret i8 0
 }
 
-; CHECK: define internal ptr @make_pair.arena(ptr %{{[0-9]+}}) {
+; CHECK: define internal ptr @make_pair.arena(ptr %{{[0-9]+}})
 
 declare ptr @_d_allocmemory(i64)
 declare ptr @gc_malloc(i64, i32, ptr)

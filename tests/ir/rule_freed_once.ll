@@ -20,7 +20,7 @@ done:
 }
 
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
+declare void @borrow(ptr nocapture) nocallback
 
 ;--- runtime.c
 static char heap[8192];

@@ -6,7 +6,7 @@
 ; Subtracting 1 sends an empty array, which must be null, to the runtime.
 ; REMARK: => ints sized: promoted to the stack when it fits in [[#BYTES:]] bytes
 ; CHECK-LABEL: @ints(
-; CHECK: alloca [[[#BYTES:]] x i8], align 16
+; CHECK: alloca [[[#BYTES:]] x i8], align 64
 ; CHECK: %[[LAST:.*]] = {{sub i64 %n, 1|add i64 %n, -1}}
 ; CHECK: icmp ult i64 %[[LAST]], [[#div(BYTES, 4)]]
 ; CHECK-DAG: @llvm.memset{{.*}}%promoted, i8 0, i64 %
@@ -39,5 +39,5 @@ done:
 
 @_D11TypeInfo_Ai6__initZ = external global i8
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
+declare void @borrow(ptr nocapture) nocallback
 declare { i64, ptr } @_d_newarrayT(ptr, i64)

@@ -2,7 +2,7 @@
 ; RUN: %opt -passes=simplify-drtcalls -S %s | FileCheck %s
 
 declare void @_d_array_slice_copy(ptr, i64, ptr, i64, i64)
-declare i1 @again()
+declare i1 @again() nocallback
 
 ; CHECK-LABEL: define void @many(
 ; CHECK-COUNT-3: call void @drtopt.copy_slice(ptr %to, i64 %n, ptr %from, i64 %m,

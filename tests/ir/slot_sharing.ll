@@ -68,5 +68,5 @@ loop:
 
 declare i32 @personality(...)
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
-declare void @work()
+declare void @borrow(ptr nocapture) nocallback
+declare void @work() nocallback

@@ -51,6 +51,6 @@ define void @caller({ ptr, ptr } %unknown) {
 ; CHECK-LABEL: define internal void @each.for(
 ; CHECK: call void @small(
 
-declare i1 @again()
+declare i1 @again() nocallback
 declare ptr @_d_allocmemory(i64)
-declare void @work()
+declare void @work() nocallback

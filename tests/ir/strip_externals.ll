@@ -26,4 +26,4 @@ define void @user() {
   ret void
 }
 
-declare void @keep(ptr)
+declare void @keep(ptr) nocallback

@@ -66,6 +66,6 @@ define ptr @scanned(ptr %from) {
 
 @_D11TypeInfo_Ai6__initZ = external global i8
 @_D12TypeInfo_APv6__initZ = external global i8
-declare void @borrow(ptr nocapture)
+declare void @borrow(ptr nocapture) nocallback
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 declare { i64, ptr } @_d_newarrayT(ptr, i64)

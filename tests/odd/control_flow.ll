@@ -102,6 +102,6 @@ define void @not_optimized() noinline optnone {
 }
 
 @global = external global ptr
-declare i1 @again()
+declare i1 @again() nocallback
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
+declare void @borrow(ptr nocapture readonly) nocallback

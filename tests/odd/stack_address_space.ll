@@ -10,4 +10,4 @@ define void @sized(i64 %n) {
 }
 
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
+declare void @borrow(ptr nocapture) nocallback

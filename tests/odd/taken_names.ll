@@ -32,6 +32,6 @@ loop:
 
 @_D11TypeInfo_Ai6__initZ = external global i8
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
+declare void @borrow(ptr nocapture) nocallback
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 declare { i64, ptr } @_d_newarrayT(ptr, i64)

@@ -48,6 +48,6 @@ define void @numbers() sanitize_address {
 
 @_D11TypeInfo_Ai6__initZ = external global i8
 declare ptr @_d_allocmemory(i64)
-declare void @borrow(ptr nocapture)
+declare void @borrow(ptr nocapture) nocallback
 declare void @keep(ptr)
 declare { i64, ptr } @_d_newarrayT(ptr, i64)

@@ -7,10 +7,10 @@ declare ptr @narrow(i8)
 declare ptr @flagged(i64, i32)
 declare ptr @zeroed(i64)
 declare i64 @block_size(ptr nocapture nofree)
-declare void @use(ptr nocapture nofree)
+declare void @use(ptr nocapture nofree) nocallback
 
 ; CHECK-LABEL: @aligned(
-; CHECK: alloca [64 x i8], align 64
+; CHECK: alloca [32 x i8], align 64
 define void @aligned(ptr %thread) {
   %p = call ptr @cell(ptr %thread)
   call void @use(ptr %p)
@@ -83,5 +83,5 @@ define ptr @overwritten(ptr %from, i64 %n) {
   ret ptr %p
 }
 
-declare void @borrow(ptr nocapture)
+declare void @borrow(ptr nocapture) nocallback
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)

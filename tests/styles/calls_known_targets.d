@@ -1,5 +1,6 @@
 // A virtual call with few targets borrows its argument; a target that is not in sight still gets a heap block.
-// RUN: %ldc --plugin=%plugin -O3 -release --singleobj %s %S/support/meter.d %harness -of=%t && %t
+// That target may call back, so the slot needs a budget for recursion.
+// RUN: env DRTOPT=recursive-budget=1024 %ldc --plugin=%plugin -O3 -release --singleobj %s %S/support/meter.d %harness -of=%t && %t
 import harness, meter;
 
 interface Named { int name(); }

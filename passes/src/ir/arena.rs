@@ -6,9 +6,12 @@ use llvm::{Builder, Compare, Value};
 pub struct Arena(pub Value);
 
 impl Arena {
-    /// The first `header` of its `bytes` are not given out.
-    pub fn open(self, build: &Builder, header: u64, bytes: u64) {
-        build.store(build.field(self.0, header), self.0);
+    /// The room for the two pointers, and what the size of each block is rounded up to.
+    pub const GRAIN: u64 = 16;
+
+    /// `bytes` include the two pointers.
+    pub fn open(self, build: &Builder, bytes: u64) {
+        build.store(build.field(self.0, Self::GRAIN), self.0);
         build.store(build.field(self.0, bytes), build.field(self.0, build.module.pointer_bytes()));
     }
 
@@ -20,10 +23,12 @@ impl Arena {
         build.load(build.module.pointer(), build.field(self.0, build.module.pointer_bytes()))
     }
 
-    /// Where the next block would be, and whether there is room for one of `size` bytes.
-    pub fn next(self, build: &Builder, size: Value) -> (Value, Value) {
-        let block = self.free(build);
-        (block, build.compare(size, Compare::AtMost, build.distance(block, self.end(build))))
+    /// Where the next block would be, and whether it has room there. `alignment` is a power of two.
+    pub fn next(self, build: &Builder, size: Value, alignment: Value) -> (Value, Value) {
+        let free = self.free(build);
+        let padding = build.and(build.sub(build.word(0), build.address_of(free)), build.sub(alignment, build.word(1)));
+        let has_room = build.compare(build.add(padding, size), Compare::AtMost, build.distance(free, self.end(build)));
+        (build.offset(free, padding), has_room)
     }
 
     pub fn take(self, build: &Builder, block: Value, size: Value) {

@@ -1,6 +1,7 @@
 //! Instructions that copy, fill or mark memory.
 
-use llvm::{Call, Function, Module, Opcode, TypeKind, Value};
+use crate::limits::ir::LONGEST_DEFINITION;
+use llvm::{Call, Module, Opcode, Type, TypeKind, Value};
 
 pub struct Transfer {
     pub to: Value,
@@ -26,21 +27,35 @@ pub fn transfer(call: Call) -> Option<Transfer> {
     (to.ty().is_pointer() && matches!(bytes.ty().kind(), TypeKind::Integer(_))).then_some(Transfer { to, from, bytes })
 }
 
-/// The most alignment that a load or a store of a vector demands of memory that may be on the heap.
-pub fn widest_vector_access(module: Module) -> u64 {
-    let demand = |at: Value| {
-        let (ty, address) = match at.opcode() {
-            Opcode::Load => (at.ty(), at.operand(0)),
-            Opcode::Store => (at.operand(0).ty(), at.operand(1)),
-            _ => return None,
-        };
-        let object = (ty.kind() == TypeKind::Vector).then(|| address.underlying_object())?;
-        (object.opcode() != Opcode::Alloca && !object.is_constant())
-            .then_some(at.alignment().min(module.stored_size_of(ty)?.next_power_of_two()))
-    };
-    module.functions().flat_map(Function::instructions).filter_map(demand).max().unwrap_or(1)
-}
-
 pub fn is_lifetime_marker(instruction: Value) -> bool {
     instruction.as_call().is_some_and(|call| call.target().name().starts_with("llvm.lifetime."))
+}
+
+pub fn has_pointer(ty: Type) -> bool {
+    match ty.kind() {
+        TypeKind::Vector => has_pointer(ty.lane()),
+        TypeKind::Array => ty.member_count() > 0 && has_pointer(ty.member(0)),
+        TypeKind::Struct => (0..ty.member_count() as u32).any(|index| has_pointer(ty.member(index))),
+        kind => kind == TypeKind::Pointer,
+    }
+}
+
+/// Whether the value may be an address, whatever its type. Copies of small structs move pointers as integers.
+pub fn may_be_address(module: Module, value: Value) -> bool {
+    let is_wide = |ty: Type| module.stored_size_of(ty).is_none_or(|size| size >= module.pointer_bytes());
+    if value.is_constant() || value.ty().kind() == TypeKind::Other || !is_wide(value.ty()) {
+        return false;
+    }
+    let (mut sources, mut next) = (indexmap::IndexSet::from([value]), 0);
+    while let Some(&source) = sources.get_index(next) {
+        match source.opcode() {
+            _ if next == LONGEST_DEFINITION => return true,
+            _ if source.is_constant() => {}
+            Opcode::Add | Opcode::Sub | Opcode::Or | Opcode::And | Opcode::Arithmetic => {}
+            Opcode::Phi | Opcode::Select => sources.extend(source.operands().filter(|it| it.ty() == value.ty())),
+            _ => return true,
+        }
+        next += 1;
+    }
+    false
 }

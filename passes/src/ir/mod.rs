@@ -3,14 +3,22 @@
 mod arena;
 mod detour;
 mod flow;
+mod functions;
+mod markers;
 mod memory;
+mod region;
+mod uses;
 
 pub use arena::Arena;
 pub use detour::{Detour, only_if, repeat};
 pub use flow::{Flow, LiveRange, Point, reverse_post_order};
-pub use memory::{Transfer, is_lifetime_marker, transfer, widest_vector_access};
+pub use functions::*;
+pub use markers::{Marked, Marker, is_annotation, is_slot, mark_slot};
+pub use memory::{Transfer, has_pointer, is_lifetime_marker, may_be_address, transfer};
+pub use region::{Region, outline};
+pub use uses::{Path, Use, Visit, classify, path_in, uses_of};
 
-use llvm::{Block, Function, Opcode, Value};
+use llvm::{Analyses, BasicBlock, Opcode, Value};
 use petgraph::graph::DiGraph;
 
 /// The strongly connected components of a graph, those without successors first. It does not recurse.
@@ -22,38 +30,27 @@ pub fn components(nodes: usize, edges: impl IntoIterator<Item = (usize, usize)>)
     components.into_iter().map(|members| members.into_iter().map(|member| member.index()).collect()).collect()
 }
 
-/// Whether the block only reports a failure or unwinds.
-pub fn is_failure_path(block: Block) -> bool {
-    block.terminator().opcode() == Opcode::Unreachable
-        || block.instructions().any(|at| at.opcode() == Opcode::LandingPad)
+pub fn is_landing_pad(bb: BasicBlock) -> bool {
+    bb.instructions().find(|at| at.opcode() != Opcode::Phi).is_some_and(|at| at.opcode() == Opcode::LandingPad)
 }
 
-/// The first instruction after the variables that the function starts with.
-pub fn first_step(function: Function) -> Value {
-    let entry = function.entry();
-    entry.instructions().find(|at| at.opcode() != Opcode::Alloca).unwrap_or(entry.terminator())
+/// Whether the basic block only reports a failure or unwinds.
+pub fn is_failure_path(bb: BasicBlock) -> bool {
+    bb.terminator().opcode() == Opcode::Unreachable || is_landing_pad(bb)
 }
 
-pub fn instruction_count(function: Function) -> usize {
-    function.instructions().filter(|at| !at.as_call().is_some_and(|call| call.is_assume_like())).count()
-}
-
-/// Whether a second copy of the body would work. Assembly may define labels.
-pub fn can_copy(function: Function) -> bool {
-    let is_unique = |call: llvm::Call| {
-        call.is_assembly()
-            || call.has_attribute(llvm::Place::Whole, "noduplicate")
-            || call.target().name() == "llvm.localescape"
+/// Whether the function is about to throw or to abort once it gets here.
+pub fn is_doomed(bb: BasicBlock) -> bool {
+    // The other successor of an `invoke` unwinds.
+    let only_next = |bb: &BasicBlock| {
+        bb.successors().next().filter(|_| bb.terminator().as_call().is_some() || bb.successors().count() == 1)
     };
-    !function.blocks().any(Block::has_address) && !function.calls().any(is_unique)
+    let mut path = std::iter::successors(Some(bb), only_next).take(crate::limits::ir::LONGEST_FAILURE);
+    path.any(|bb| bb.terminator().opcode() == Opcode::Unreachable)
 }
 
-/// Returns whether it was done.
-pub fn inline(call: llvm::Call) -> bool {
-    call.callee().is_some_and(can_copy) && call.inline()
-}
-
-/// Whether the function has never been through LLVM's optimiser, so that it still calls what its source calls.
-pub fn is_pristine(function: Function) -> bool {
-    !function.is_declaration() && function.entry().instructions().any(|at| at.is_promotable())
+pub fn is_cold(analyses: &Analyses, instruction: Value) -> bool {
+    let bb = instruction.basic_block();
+    is_failure_path(bb)
+        || analyses.frequency(bb) * crate::limits::stack::COLD_RATIO < analyses.frequency(bb.function().entry())
 }

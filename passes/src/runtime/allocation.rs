@@ -1,10 +1,20 @@
 //! One call of an allocator: how large its block is and what it starts as.
 
+use super::d::blocks::{APPENDABLE, size_class};
+use super::d::mangle::Mangled;
+use super::d::typeinfo::{self, Class};
 use super::description::{Allocator, Contents, Description, Flag, Unit};
-use super::mangle::Mangled;
-use super::typeinfo;
-use crate::ir::repeat;
-use llvm::{Builder, Call, Compare, Module, Value};
+use super::{Hook, Runtime};
+use crate::limits::runtime::SURELY_AVAILABLE;
+use crate::limits::stack::{BUFFER, SMALL_BUFFER, SMALL_ELEMENT};
+use llvm::{Call, Module, Opcode, Value};
+
+/// LDC counts on it, and below a word the collector would miss the pointers in a slot.
+pub const LEAST_ALIGNMENT: u64 = 16;
+/// That of the widest vector.
+pub const WIDEST_ALIGNMENT: u64 = 64;
+/// Up to this size, Boehm has a size class for each multiple of 16.
+const EVENLY_SPACED: u64 = 384;
 
 /// Why a block must be the collector's, however it is used.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -14,6 +24,8 @@ pub enum Obstacle {
     UnknownType,
     UnknownFlags,
     UnknownSize,
+    /// Its `TypeInfo` may have a layout that we do not know.
+    UnknownRuntime,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,11 +51,12 @@ pub struct Allocation<'a> {
 
 impl<'a> Allocation<'a> {
     pub(super) fn read(
-        module: Module,
+        hooks: &Runtime,
         call: Call,
         runtime: &'a Description,
         allocator: &'a Allocator,
     ) -> Result<Self, Obstacle> {
+        let module = hooks.module;
         if let Some(flag) = allocator.finalizer_flag
             && call.operand(flag.argument).as_integer().ok_or(Obstacle::UnknownFlags)? & flag.mask != 0
         {
@@ -67,7 +80,11 @@ impl<'a> Allocation<'a> {
                         (Some(each), call.operand(count).as_integer().ok_or(Obstacle::UnknownSize)?);
                 }
             },
+            Unit::ClassInfo(_) | Unit::ArrayInfo(_) if !hooks.version.is_checked() => {
+                return Err(Obstacle::UnknownRuntime);
+            }
             Unit::ClassInfo(at) => {
+                found.holds_no_pointers = Class(call.operand(at)).holds_no_pointers(module);
                 let (size, unproven) = typeinfo::instance(module, call.operand(at))?;
                 (found.unit, found.unproven_class) = (size, unproven.then(|| call.operand(at)));
             }
@@ -115,59 +132,75 @@ impl<'a> Allocation<'a> {
         self.fixed_size().is_some_and(|size| size > 0) && self.unproven_class.is_none()
     }
 
-    /// It wraps unless the count has been tested.
-    pub fn size(&self, build: &Builder) -> Value {
-        let count = self.count().map_or(build.word(1), |count| build.resize(count, build.module.word()));
-        if self.unit == 1 { count } else { build.mul(count, build.word(self.unit)) }
+    /// The alignment that the collector's block would have had. No collector promises it, but blocks of round sizes
+    /// have it, and programs with wide vectors rely on that.
+    pub fn alignment(&self) -> u64 {
+        self.fixed_size().map_or(WIDEST_ALIGNMENT.max(self.runtime.alignment.0), |size| self.alignment_of(size))
     }
 
-    /// Whether the block is one that may leave the heap, not empty, and of at most `capacity` bytes. The count is
-    /// tested and not the size, which may have wrapped.
-    pub fn test_fits(&self, build: &Builder, capacity: u64) -> Value {
-        let fits = self.count().map_or(build.truth(self.unit <= capacity), |count| {
-            let (count, wide) = (build.resize(count, build.module.integer(64)), build.module.integer(64));
-            let most = (capacity / self.unit).min(self.largest_positive_count());
-            build.compare(build.sub(count, wide.constant(1)), Compare::Less, wide.constant(most))
-        });
-        self.unproven_class.map_or(fits, |class| build.and(fits, typeinfo::test_plain_class(build, class, self.unit)))
+    /// For a block whose size varies: sizes up to which less than [`Self::alignment`] will do, from the largest down.
+    pub fn smaller_alignments(&self) -> impl Iterator<Item = (u64, u64)> + use<> {
+        let varies = self.fixed_size().is_none() && self.runtime.alignment.0 <= LEAST_ALIGNMENT;
+        [(47, 32), (15, 16)].into_iter().filter(move |_| varies)
     }
 
-    /// A narrow count may be signed.
-    fn largest_positive_count(&self) -> u64 {
-        match self.count().map(|count| count.ty().kind()) {
-            Some(llvm::TypeKind::Integer(bits @ ..64)) => (1 << (bits - 1)) - 1,
-            _ => u64::MAX,
-        }
-    }
-
-    /// Makes `block` what the allocator would have returned, and gives the call's result. It may add blocks.
-    pub fn initialize(&self, build: &Builder, block: Value) -> Value {
-        let size = self.size(build);
-        let each = |bytes: u64, write: &dyn Fn(Value)| {
-            let per_unit = build.word(self.unit / bytes);
-            let count = self.count().map_or(per_unit, |count| build.mul(build.resize(count, size.ty()), per_unit));
-            repeat(build, count, |index| write(build.offset(block, build.mul(index, build.word(bytes)))));
+    /// What a block of this size would have had.
+    fn alignment_of(&self, size: u64) -> u64 {
+        let round = |spacing: u64| (1 << spacing.trailing_zeros()).min(WIDEST_ALIGNMENT);
+        let in_practice = if self.runtime.is_druntime {
+            let flags = self.allocator.finalizer_flag.and_then(|flag| self.call.operand(flag.argument).as_integer());
+            let is_appendable = flags.map_or(!self.call.ty().is_pointer(), |flags| flags & APPENDABLE != 0);
+            size_class(size, is_appendable).map_or(WIDEST_ALIGNMENT, round)
+        } else if size < EVENLY_SPACED {
+            // Boehm may add a byte, for a pointer past the end.
+            [size, size + 1]
+                .map(|size| round(size.max(1).next_multiple_of(LEAST_ALIGNMENT)))
+                .into_iter()
+                .fold(0, u64::max)
+        } else {
+            WIDEST_ALIGNMENT
         };
-        match self.fill {
-            None => {}
-            Some(Fill::Byte(byte)) => build.memset(block, byte, size),
-            Some(Fill::Number { bits, bytes }) => {
-                each(bytes, &|at| _ = build.store(build.module.integer(bytes as u32 * 8).constant(bits), at));
+        in_practice.max(self.runtime.alignment.0).max(LEAST_ALIGNMENT)
+    }
+
+    /// The buffer that it would like, if its size varies.
+    pub fn usual_buffer(&self, module: Module) -> u64 {
+        let usual = if self.unit < SMALL_ELEMENT { SMALL_BUFFER } else { BUFFER };
+        self.largest_size(module).min(usual.max(self.unit))
+    }
+
+    /// Whether it is sure to give a block.
+    pub fn is_never_null(&self) -> bool {
+        self.runtime.never_returns_null && self.fixed_size().is_some_and(|size| (1..=SURELY_AVAILABLE).contains(&size))
+    }
+
+    pub fn is_unused(&self) -> bool {
+        self.call.users().all(|user| user.opcode() == Opcode::ExtractValue && !user.is_used())
+    }
+}
+
+impl Description {
+    /// What every block is sure to have. A D program can choose its collector when it starts, and some align to a word.
+    pub fn promised_alignment(&self, module: Module) -> u64 {
+        // An allocator may promise less on a narrower target than its description says.
+        self.alignment.0.min(if self.is_druntime { 1 } else { 2 } * module.pointer_bytes())
+    }
+}
+
+impl Runtime<'_> {
+    /// Whether the call makes a block whose finaliser may release something that the program needs, unlike an exception's.
+    pub fn makes_resource(&self, call: Call) -> bool {
+        let is_exception = || call.arguments().next().is_some_and(|class| Class(class).is_throwable(self.module));
+        match self.hook(call) {
+            Some(Hook::Allocator(..)) => {
+                matches!(self.allocation(call), Some(Err(Obstacle::Finalizer))) && !is_exception()
             }
-            Some(Fill::Copy { source, bytes }) => each(bytes, &|at| build.memcpy(at, source, build.word(bytes))),
+            // D's hooks for this only lock an object or change a flag.
+            Some(Hook::Finalizer) => !self
+                .descriptions
+                .iter()
+                .any(|it| it.is_druntime && it.calls.finalizer.iter().any(|name| name == call.target().name())),
+            _ => false,
         }
-        self.result_for(build, block)
-    }
-
-    pub fn result_for(&self, build: &Builder, block: Value) -> Value {
-        if self.call.ty().is_pointer() {
-            return block;
-        }
-        build.pair(self.count().map_or(build.word(1), |count| build.resize(count, build.module.word())), block)
-    }
-
-    /// The block in a result of the allocator.
-    pub fn block_in(build: &Builder, result: Value) -> Value {
-        if result.ty().is_pointer() { result } else { build.extract(result, 1) }
     }
 }

@@ -25,6 +25,8 @@ pub struct Description {
     pub allocators: Vec<Spanned<Allocator>>,
     #[serde(default)]
     pub calls: Calls,
+    #[serde(skip)]
+    pub(super) is_druntime: bool,
 }
 
 #[derive(Deserialize, Debug)]
@@ -234,7 +236,9 @@ impl Signature {
 
 impl Description {
     pub fn built_in() -> [Description; 2] {
-        [include_str!("d.toml"), include_str!("boehm.toml")].map(|text| Self::parse(text).expect("a valid description"))
+        let [d, boehm] = [super::d::DESCRIPTION, super::boehm::DESCRIPTION]
+            .map(|text| Self::parse(text).expect("a valid description"));
+        [Description { is_druntime: true, ..d }, boehm]
     }
 
     /// An error starts with the line.

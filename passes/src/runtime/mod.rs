@@ -1,34 +1,26 @@
-//! What the functions of a garbage-collected runtime mean.
+//! What the functions of a garbage-collected runtime mean. It only reads IR, and no other layer knows a runtime's
+//! names or layouts. A *hook* is a function of the runtime that the compiler calls for a feature of the language.
 
 mod allocation;
-pub mod arrays;
-pub mod classes;
+mod boehm;
+pub mod d;
 pub mod description;
-pub mod mangle;
-pub mod outside;
-pub mod spare;
-pub mod tables;
-pub mod templates;
-pub mod typeinfo;
+mod effects;
+pub mod primitives;
 
-pub use allocation::{Allocation, Obstacle};
-pub use templates::{Plain, Template};
+pub use allocation::{Allocation, Fill, LEAST_ALIGNMENT, Obstacle, WIDEST_ALIGNMENT};
+pub use d::arrays::Plain;
+pub use d::hooks::Template;
+pub use effects::{Effects, Passing};
+pub use primitives::Primitive;
 
+use d::appender::ArenaHook;
+use d::names::is_runtime_code;
+use d::version::Version;
 use description::{Allocator, Description};
-use llvm::{Call, Function, Location, Module, Type, Value};
+use llvm::{Analyses, Call, Function, Location, Module, Type, Value};
 use rustc_hash::FxHashMap;
-use spare::Spare;
 use std::cell::RefCell;
-
-/// Attributes of a block in druntime.
-pub const FINALIZE: u64 = 0x1;
-pub const NO_SCAN: u64 = 0x2;
-pub const APPENDABLE: u64 = 0x8;
-
-/// On a function: the [`Primitive`] that it is. Bitcode keeps it, so the value starts with a version.
-const PRIMITIVE: &str = "drtopt-primitive";
-/// On a call: it is the slow path of a rewrite, or otherwise ours, and no site to look at again.
-const SETTLED: &str = "drtopt-settled";
 
 pub fn slice_type(module: Module) -> Type {
     module.structure(&[module.word(), module.pointer()])
@@ -40,102 +32,10 @@ pub fn is_for_gpu(module: Module) -> bool {
         || ["nvptx", "amdgcn", "r600", "spir", "dxil"].iter().any(|gpu| triple.starts_with(gpu))
 }
 
-pub fn settle(call: Call) {
-    call.set_note(SETTLED, "");
-}
-
-pub fn is_settled(call: Call) -> bool {
-    call.note(SETTLED).is_some()
-}
-
-/// Whether the symbol is a part of a hook: its allocations count as those of the code that calls it.
-pub fn is_runtime_code(name: &str) -> bool {
-    ["_D4core8internal", "_D4core8lifetime__T11_d_newitemT", "_D6object__T", "drtopt."]
-        .iter()
-        .any(|start| name.starts_with(start))
-}
-
 /// Where the instruction is in the user's source, outside any hook that was inlined.
 pub fn source_location(instruction: Value) -> Option<Location> {
     let mut frames = std::iter::successors(instruction.location(), |inner| inner.inlined_at());
     frames.find(|frame| !is_runtime_code(frame.function()) && frame.line() != 0).or(instruction.location())
-}
-
-/// A function of ours that stands for a hook, in a form that LLVM can optimise around.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Primitive {
-    /// `ptr (length, ptr, n)`: where the slice is once it has room for `n` more elements.
-    Grow(Plain),
-    /// `ptr (length, ptr, n)`: where the slice is once its length is `n`, which is more. A built-in element comes with the byte that it starts as.
-    Resize(Option<(Plain, u8)>),
-    /// `ptr (length, ptr, n)`: where the slice is once `reserve` has made room for `n` elements in all.
-    Reserve(Plain),
-    /// `ptr (length, ptr, 0)`: `assumeSafeAppend`, which leaves the slice where it is.
-    Shrink(Plain),
-    /// `i1 (ClassInfo, ClassInfo)`: whether the first class is the second or derives from it.
-    Derives,
-    Spare(Spare),
-}
-
-impl Primitive {
-    pub fn signature(self, module: Module) -> Type {
-        let (pointer, word) = (module.pointer(), module.word());
-        match self {
-            Primitive::Derives => Type::function(module.integer(1), &[pointer; 2], false),
-            Primitive::Spare(kind) => kind.signature(module),
-            _ => Type::function(pointer, &[word, pointer, word], false),
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Primitive::Grow(_) => "grow",
-            Primitive::Resize(_) => "resize",
-            Primitive::Reserve(_) => "reserve",
-            Primitive::Shrink(_) => "shrink",
-            Primitive::Derives => "derives",
-            Primitive::Spare(Spare::Offer) => "spare-offer",
-            Primitive::Spare(Spare::Allocate) => "spare-allocate",
-            Primitive::Spare(Spare::Extend) => "spare-extend",
-        }
-    }
-
-    pub fn mark(self, function: Function) {
-        let note = match self {
-            Primitive::Grow(it) | Primitive::Reserve(it) | Primitive::Shrink(it) => {
-                format!("1 {} {} {}", self.name(), it.size, it.scanned)
-            }
-            Primitive::Resize(Some((Plain { size, scanned }, byte))) => format!("1 resize {size} {scanned} {byte}"),
-            _ => format!("1 {}", self.name()),
-        };
-        function.set_note(PRIMITIVE, &note);
-    }
-
-    pub fn unmark(function: Function) {
-        function.remove_note(PRIMITIVE);
-    }
-
-    fn of(function: Function) -> Option<Primitive> {
-        let plain = |size: &str, scanned: &str| {
-            Some(Plain { size: size.parse().ok().filter(|&size| size > 0)?, scanned: scanned.parse().ok()? })
-        };
-        let primitive = match function.note(PRIMITIVE)?.split(' ').collect::<Vec<_>>()[..] {
-            ["1", name, size, scanned] => [Primitive::Grow, Primitive::Reserve, Primitive::Shrink]
-                .map(|kind| Some(kind(plain(size, scanned)?)))
-                .into_iter()
-                .flatten()
-                .find(|it| it.name() == name)?,
-            ["1", "resize", size, scanned, byte] => {
-                Primitive::Resize(Some((plain(size, scanned)?, byte.parse().ok()?)))
-            }
-            ["1", name] => {
-                let spares = [Spare::Offer, Spare::Allocate, Spare::Extend].map(Primitive::Spare);
-                [Primitive::Resize(None), Primitive::Derives].into_iter().chain(spares).find(|it| it.name() == name)?
-            }
-            _ => return None,
-        };
-        (function.signature() == primitive.signature(function.module())).then_some(primitive)
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -158,27 +58,41 @@ enum Entry {
 
 /// The hooks that one module has.
 pub struct Runtime<'a> {
-    module: Module,
+    pub module: Module,
+    pub analyses: &'a Analyses,
+    pub version: Version,
     descriptions: &'a [Description],
     hooks: RefCell<FxHashMap<Function, Entry>>,
+    declared_effects: RefCell<FxHashMap<Function, Effects>>,
 }
 
 impl<'a> Runtime<'a> {
-    pub fn find(module: Module, descriptions: &'a [Description]) -> Self {
-        let runtime = Self { module, descriptions, hooks: RefCell::default() };
+    pub fn find(module: Module, analyses: &'a Analyses, descriptions: &'a [Description]) -> Self {
+        let (version, hooks, declared_effects) = (Version::of(module), RefCell::default(), RefCell::default());
+        let runtime = Self { module, analyses, version, descriptions, hooks, declared_effects };
         runtime.refresh();
         runtime
     }
 
-    /// Finds the hooks again, after some have been declared or made.
+    fn recognize(&self, function: Function) -> Option<Hook<'static>> {
+        let primitive = function.name().starts_with("drtopt.").then(|| Primitive::of(function)).flatten();
+        let template =
+            || d::hooks::recognize(function).filter(|it| self.version.is_checked() || it.is_public_interface());
+        primitive.map(Hook::Primitive).or_else(|| template().map(Hook::Template))
+    }
+
+    /// Takes note of a primitive or another function of ours that is new.
+    pub fn learn(&self, function: Function) {
+        self.hooks.borrow_mut().extend(self.recognize(function).map(|hook| (function, Entry::Other(hook))));
+    }
+
+    /// Finds the hooks again, after one of a description has been declared.
     pub fn refresh(&self) {
         let mut hooks = self.hooks.borrow_mut();
         hooks.clear();
-        for function in self.module.functions() {
-            let primitive = function.name().starts_with("drtopt.").then(|| Primitive::of(function)).flatten();
-            let hook = primitive.map(Hook::Primitive).or_else(|| templates::recognize(function).map(Hook::Template));
-            hooks.extend(hook.map(|hook| (function, Entry::Other(hook))));
-        }
+        hooks.extend(
+            self.module.functions().filter_map(|function| Some((function, Entry::Other(self.recognize(function)?)))),
+        );
         let declared = |name: &String| self.module.function(name).filter(|function| function.is_declaration());
         for (description, runtime) in self.descriptions.iter().enumerate() {
             let calls = &runtime.calls;
@@ -233,7 +147,7 @@ impl<'a> Runtime<'a> {
     /// `None` unless the call is one of an allocator.
     pub fn allocation(&self, call: Call) -> Option<Result<Allocation<'a>, Obstacle>> {
         let Hook::Allocator(runtime, allocator) = self.hook(call)? else { return None };
-        Some(Allocation::read(self.module, call, runtime, allocator))
+        Some(Allocation::read(self, call, runtime, allocator))
     }
 
     /// Whether the source has an allocation here.
@@ -244,7 +158,7 @@ impl<'a> Runtime<'a> {
                 Hook::Allocator(..)
                 | Hook::Primitive(Primitive::Grow(_) | Primitive::Resize(_) | Primitive::Reserve(_)),
             ) => true,
-            Some(Hook::Primitive(Primitive::Spare(kind))) => kind != Spare::Extend,
+            Some(Hook::Primitive(Primitive::Appender(kind))) => kind != ArenaHook::Extend,
             Some(Hook::Template(template)) => matches!(
                 template,
                 Extend
@@ -272,23 +186,17 @@ impl<'a> Runtime<'a> {
         self.hooks.borrow().values().filter_map(allocating).collect()
     }
 
-    /// The alignment that every slot gets. Below a word, the collector would miss the pointers in it.
-    pub fn alignment(&self) -> u64 {
-        self.in_use().iter().map(|runtime| runtime.alignment.0).fold(16, u64::max)
-    }
-
     /// Whether it is harmless if code that we cannot see frees a promoted block.
     pub fn ignores_foreign_free(&self) -> bool {
         self.in_use().iter().all(|runtime| runtime.ignores_foreign_free)
     }
 
-    /// A function of the runtime that a rewrite wants to call, unless the module uses its name for something else.
-    pub fn declare(&self, name: &str, result: Type, parameters: &[Type]) -> Option<Function> {
-        let is_new = self.module.function(name).is_none();
-        let function = self.module.declare(name, Type::function(result, parameters, false))?;
-        if is_new {
-            self.refresh();
-        }
-        Some(function)
+    /// Whether a rewrite may call the function: the module does not use its name for something else.
+    pub fn can_declare(&self, name: &str, signature: Type) -> bool {
+        self.module.global(name).is_none_or(|global| global.as_function().is_some_and(|it| it.signature() == signature))
+    }
+
+    pub fn offers_arena(&self, call: Call) -> bool {
+        self.primitive(call) == Some(Primitive::Appender(ArenaHook::Offer))
     }
 }

@@ -8,7 +8,8 @@ import sys
 
 def main() -> None:
     shape, count, end = sys.argv[1], int(sys.argv[2]), sys.argv[3]
-    print("declare ptr @_d_allocmemory(i64)\ndeclare void @borrow(ptr nocapture)\ndeclare void @keep(ptr)")
+    print("declare ptr @_d_allocmemory(i64)")
+    print("declare void @borrow(ptr nocapture) nocallback\ndeclare void @keep(ptr) nocallback")
     print("define void @root() {\n%p = call ptr @_d_allocmemory(i64 16)\ncall void @f0(ptr %p)\nret void\n}")
     for number in range(count):
         last = {"chain": [end], "cycle": [end, "f0"]}[shape]

@@ -23,7 +23,7 @@ define i64 @read(ptr %block) noinline {
   ret i64 %value
 }
 
-define i64 @fixed(i64 %value) {
+define i64 @fixed(i64 %value) noinline {
   %block = call ptr @GC_malloc(i64 16)
   store i64 %value, ptr %block
   %result = call i64 @read(ptr %block)

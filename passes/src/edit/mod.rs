@@ -1,0 +1,16 @@
+//! What transforms change IR with: their context, and the code that more than one of them builds.
+
+mod allocation;
+pub mod appender;
+pub mod arrays;
+pub mod capacity;
+mod classes;
+mod context;
+pub mod facts;
+mod functions;
+pub mod materialize;
+mod pin;
+pub mod slots;
+
+pub use context::{Cleanup, Config, Context, Shared, Stage};
+pub use functions::replace_hook;
