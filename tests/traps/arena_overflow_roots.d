@@ -23,10 +23,23 @@ pragma(inline, false) long subject(int count)
     return total;
 }
 
+pragma(inline, false) long control(int count)
+{
+    Node* head;
+    foreach (i; 0 .. count)
+        head = new Node(head, null, i);
+    recycleHeap();
+    long total;
+    for (auto node = head; node; node = node.next)
+        total += node.value;
+    return total;
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
     foreach (count; [1, 2, 7, 31, 32, 33, 64, 65, 500])
         expect("sum", subject(count * one), count * (count - 1L));
+    expect("control", control(500 * one), 124_750);
     return verdict();
 }

@@ -27,6 +27,14 @@ long outcome(long function(size_t, size_t) run, size_t count, size_t at)
         return -1;
 }
 
+// Not called under a handler, which would keep its allocation with the collector.
+pragma(inline, false) long control(size_t count, size_t at)
+{
+    auto cells = new long[count];
+    cells[at] = 8;
+    return cells[at * at];
+}
+
 int main(string[] args)
 {
     const one = cast(int) args.length;
@@ -34,5 +42,6 @@ int main(string[] args)
     expect("new, small", outcome(&subjectNew, 4 * one, one), 7);
     expect("new, overflowing", outcome(&subjectNew, wrapsTo32Bytes, one), -1);
     expect("length, overflowing", outcome(&subjectLength, wrapsTo32Bytes, one), -1);
+    expect("control", control(4 * one, one), 8);
     return verdict();
 }
