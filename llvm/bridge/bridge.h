@@ -22,7 +22,8 @@ struct Text {
 inline llvm::StringRef ref(Text T) { return {T.Data, T.Size}; }
 inline Text text(llvm::StringRef S) { return {S.data(), S.size()}; }
 
-// A module analysis whose result Rust fills in. LLVM drops it when a pass that is not ours changes the module.
+// A module analysis whose result Rust fills in. LLVM drops it when a pass that is not ours changes
+// the module.
 struct SharedAnalysis : llvm::AnalysisInfoMixin<SharedAnalysis> {
   static inline llvm::AnalysisKey Key;
   static llvm::StringRef name() { return "drt-escape"; }

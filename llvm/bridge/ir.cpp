@@ -133,7 +133,8 @@ CallBase *drt_outline(BasicBlock **Blocks, size_t Count, unsigned *Outputs) {
 // Moves the body of `From` to `To`, whose parameters are its first ones.
 void drt_move_body(Function *From, Function *To) {
   To->copyAttributesFrom(From);
-  To->setAttributes(AttributeList::get(To->getContext(), From->getAttributes().getFnAttrs(), {}, {}));
+  To->setAttributes(
+      AttributeList::get(To->getContext(), From->getAttributes().getFnAttrs(), {}, {}));
   To->copyMetadata(From, 0);
   To->splice(To->begin(), From);
   for (Argument &Arg : To->args())

@@ -23,7 +23,7 @@ define void @exceeds_frame() {
 
 ; REMARK: => fills_chain fixed:
 define void @fills_chain() {
-  %p = call ptr @_d_allocmemory(i64 160)
+  %p = call ptr @_d_allocmemory(i64 176)
   call void @borrow(ptr %p)
   call void @fills_frame()
   ret void
@@ -37,8 +37,8 @@ define void @exceeds_chain() {
   ret void
 }
 
-; REMARK: => registers_are_free fixed:
-define i8 @registers_are_free(i8 %x) {
+; REMARK: => registers_are_spilled budget:
+define i8 @registers_are_spilled(i8 %x) {
   %p = call ptr @_d_allocmemory(i64 48)
   store i8 %x, ptr %p
   call void @fills_chain()

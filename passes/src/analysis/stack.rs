@@ -40,7 +40,17 @@ fn frame_size(function: Function) -> u64 {
     own + shared
 }
 
+fn is_tail_call(call: Value) -> bool {
+    call.as_call().is_some_and(|call| call.is_tail())
+        && call.next().is_some_and(|next| matches!(next.opcode(), Opcode::Return | Opcode::Branch))
+}
+
 impl Recursion {
+    /// Whether the call may recurse, and takes no stack for it.
+    pub fn jumps_at(&self, call: Value) -> bool {
+        self.calls.contains(&call) && is_tail_call(call)
+    }
+
     pub fn is_possible(&self) -> bool {
         !self.calls.is_empty()
     }
@@ -135,11 +145,7 @@ impl Stack {
             None => function.calls().map(|call| *call).collect(),
         };
         // A frame that ends before its call costs nothing now, and a slot would keep it.
-        let is_tail_call = |call: &Value| {
-            call.as_call().is_some_and(|call| call.is_tail())
-                && call.next().is_some_and(|next| matches!(next.opcode(), Opcode::Return | Opcode::Branch))
-        };
-        let may_grow = !calls.is_empty() && !calls.iter().any(is_tail_call);
+        let may_grow = !calls.is_empty() && !calls.iter().any(|&call| is_tail_call(call));
         let share = if may_grow { frame_size(function) / RECURSIVE_SHARE } else { 0 };
         let first_call = (!calls.is_empty()).then(|| function.instructions().find(|at| calls.contains(at))).flatten();
         Recursion {

@@ -12,6 +12,7 @@ use crate::runtime::{Hook, LEAST_ALIGNMENT};
 use crate::transform::{Pass, Plan, Rewrite, Scope, Transform};
 use indexmap::{IndexMap, IndexSet};
 use llvm::{Call, Function, Value};
+use std::cell::LazyCell;
 
 pub const DEVIRTUALIZE: Rewrite = Rewrite::new("devirtualize", Pass::Promote).adding_no_code();
 
@@ -39,7 +40,10 @@ impl Transform for CertainCalls {
         let hopeful =
             may_reach_template(graph).then(|| context.analysis().graph(scope.function, Mode::Hopeful)).flatten();
         let graph = hopeful.as_ref().unwrap_or(graph);
-        for (call, target) in graph.certain_calls() {
+        let recursion = LazyCell::new(|| context.recursion(graph));
+        // Once LLVM sees the whole cycle, it may replace the result by a constant, and the jump becomes a call.
+        let needs_to_jump = |call: Call| call.ty().kind() != llvm::TypeKind::Void && recursion.jumps_at(*call);
+        for (call, target) in graph.certain_calls().filter(|&(call, _)| !needs_to_jump(call)) {
             plan.propose(
                 DEVIRTUALIZE,
                 *call,
@@ -48,7 +52,7 @@ impl Transform for CertainCalls {
             );
         }
         if !plan.proposals.is_empty() {
-            (self.basis, self.may_recurse) = (graph.basis(), context.recursion(graph).is_possible());
+            (self.basis, self.may_recurse) = (graph.basis(), recursion.is_possible());
         }
         plan
     }

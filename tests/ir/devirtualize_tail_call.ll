@@ -1,0 +1,30 @@
+; A recursion that jumps through a function pointer keeps its indirect call, so that it keeps its jump.
+; RUN: %opt -passes=drtopt -S %s | FileCheck %s
+
+; CHECK-LABEL: @jumps(
+; CHECK: tail call i32 %{{.*}}(
+define i32 @jumps() {
+  %cell = call ptr @_d_allocmemory(i64 8)
+  call void @set(ptr %cell, ptr @jumps)
+  %target = load ptr, ptr %cell
+  %result = tail call i32 %target()
+  ret i32 %result
+}
+
+; CHECK-LABEL: @calls(
+; CHECK: call i32 @calls(
+define i32 @calls() {
+  %cell = call ptr @_d_allocmemory(i64 8)
+  call void @set(ptr %cell, ptr @calls)
+  %target = load ptr, ptr %cell
+  %result = call i32 %target()
+  %more = xor i32 %result, 1
+  ret i32 %more
+}
+
+define void @set(ptr %cell, ptr %value) noinline {
+  store ptr %value, ptr %cell
+  ret void
+}
+
+declare ptr @_d_allocmemory(i64)
