@@ -3,6 +3,7 @@
 use crate::edit::{Cleanup, Context};
 use crate::ir::{Detour, Marked, Marker, inline};
 use crate::limits::runtime::DEEPEST_INTERFACE;
+use crate::runtime::d::library::is_system_symbol;
 use crate::runtime::d::typeinfo::Class;
 use crate::runtime::{Hook, Primitive, Template};
 use crate::transform::{Pass, Plan, Rewrite, Scope, Transform};
@@ -81,6 +82,10 @@ impl Transform for Casts {
 
     fn plan<'a>(&mut self, context: &Context<'a>, scope: &Scope) -> Plan<Self::Change<'a>> {
         let mut plan = Plan::new();
+        // Each class that is cast to leaves two instances of druntime's templates, which their callers have inlined.
+        if is_system_symbol(scope.function.name()) && scope.function.users().next().is_none() {
+            return plan;
+        }
         for &call in scope.calls.iter().filter(|call| !call.is_marked(Marker::SlowPath)) {
             match examine(context, call) {
                 Some(change @ (Change::Fold(_) | Change::FoldSearch(_))) => {
