@@ -147,6 +147,10 @@ impl Module {
         unsafe { bridge::drt_stack_address_space(self.layout()) }
     }
 
+    pub fn is_little_endian(self) -> bool {
+        unsafe { LLVMByteOrder(self.layout()) == LLVMByteOrdering::LLVMLittleEndian }
+    }
+
     pub fn pointer_bytes(self) -> u64 {
         unsafe { LLVMPointerSize(self.layout()) }.into()
     }

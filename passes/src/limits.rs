@@ -195,3 +195,8 @@ pub mod tables {
     /// What a remembered answer adds to a frame.
     pub const ANSWER_BYTES: u64 = 16;
 }
+
+pub mod strings {
+    /// The labels of one `switch`, together. They become code, and each eight bytes of one a level of recursion.
+    pub const MOST_LABEL_BYTES: usize = 4096;
+}

@@ -5,7 +5,7 @@ use crate::transform::allocations::{attributes, null_test, unused, zeroing};
 use crate::transform::arrays::{append_loop, append_run, appender, buffer, concat, slice_copy};
 use crate::transform::classes::{casts, devirtualize};
 use crate::transform::promote::{placement, rare_escape, specialize};
-use crate::transform::strings::characters;
+use crate::transform::strings::{characters, decode_loop, switch};
 use crate::transform::tables::{literals, lookups};
 use crate::transform::{Rewrite, Transform, normalize};
 
@@ -65,6 +65,8 @@ pub const TABLE: &[Row] = {
         row::<normalize::keys::KeyValues>(Prepare).serving(&[rare_escape::RARE_ESCAPE]),
         row::<normalize::hold_tables::HoldTables>(Prepare).serving(&[lookups::LOOKUP, literals::LITERAL_TABLE]),
         row::<attributes::Attributes>(Prepare),
+        row::<decode_loop::DecodeLoops>(Prepare),
+        row::<switch::StringSwitches>(Prepare),
         row::<unused::Unused>(Expose),
         row::<normalize::expose::FirstResize>(Expose).serving(&[placement::SIZED]),
         row::<normalize::expose::BlockInfo>(Expose).serving(&[placement::FIXED]),

@@ -16,6 +16,13 @@ pub fn replace_hook(call: Call, function: Function, arguments: &[Value]) {
     }
 }
 
+fn give_target_of(model: Function, function: Function) {
+    function.add_attribute(Place::Whole, "uwtable", 2);
+    for key in ["target-cpu", "target-features", "frame-pointer"] {
+        model.note(key).into_iter().for_each(|value| function.set_note(key, &value));
+    }
+}
+
 impl Context<'_> {
     /// A function of the runtime, for which the plan has asked `Runtime::can_declare`.
     pub fn declare(&self, name: &str, signature: Type) -> Function {
@@ -53,15 +60,28 @@ impl Context<'_> {
         function
     }
 
+    /// A new function for one purpose, for the same target as `model`.
+    pub fn private_function(
+        &self,
+        name: &str,
+        signature: Type,
+        model: Function,
+        define: impl FnOnce(Function),
+    ) -> Function {
+        let function = self.module.add_function(name, signature);
+        give_target_of(model, function);
+        define(function);
+        function.make_internal();
+        self.changed(function, Cleanup::None);
+        function
+    }
+
     /// A function of ours that any module may have, for the same target as `hook`. It is made on first use.
     pub fn stand_in(&self, name: &str, signature: Type, hook: Function, define: impl FnOnce(Function)) -> Function {
         let known = self.module.function(name).filter(|function| function.signature() == signature);
         let function = known.unwrap_or_else(|| self.module.add_function(name, signature));
         if function.is_declaration() {
-            function.add_attribute(Place::Whole, "uwtable", 2);
-            for key in ["target-cpu", "target-features", "frame-pointer"] {
-                hook.note(key).into_iter().for_each(|value| function.set_note(key, &value));
-            }
+            give_target_of(hook, function);
             define(function);
             // Not internal: ThinLTO would refuse to import its callers.
             function.make_link_once();

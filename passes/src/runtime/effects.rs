@@ -121,6 +121,7 @@ impl Runtime<'_> {
         match template {
             Template::TableLiteral => tables::has_built_in_entries(hook),
             Template::Decode { .. } => false,
+            Template::DecodeCharacter => true,
             _ if tables::is_access(Hook::Template(template)) => {
                 Access::of(self, call).is_some_and(|it| it.kind.is_some())
             }
@@ -136,7 +137,10 @@ impl Runtime<'_> {
             _ if has("byval") => return Passing::Read,
             Some(Hook::Read) => return Passing::Read,
             Some(Hook::Template(Template::SliceCopy)) => return Passing::ReadAndWritten,
-            Some(Hook::Template(Template::Decode { .. })) if index == 0 => return Passing::Read,
+            Some(Hook::Template(Template::Decode { .. } | Template::DecodeCharacter)) if index == 0 => {
+                return Passing::Read;
+            }
+            Some(Hook::Template(Template::DecodeCharacter)) => return Passing::ReadAndWritten,
             Some(Hook::Primitive(Primitive::Appender(_))) if index == 0 => return Passing::ReadAndWritten,
             Some(Hook::Template(_)) | None => {}
             Some(_) => return Passing::Kept,

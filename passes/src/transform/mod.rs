@@ -39,6 +39,8 @@ pub mod promote {
 }
 pub mod strings {
     pub mod characters;
+    pub mod decode_loop;
+    pub mod switch;
 }
 pub mod tables {
     pub mod literals;

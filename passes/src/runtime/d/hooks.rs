@@ -2,6 +2,7 @@
 
 use super::mangle::Mangled;
 use super::names::{OWN_ALLOCATING, original_name};
+use super::text::{DECODE_CHARACTER, decode_character_signature};
 use crate::ir::{Marked, Marker};
 use crate::runtime::slice_type;
 use Template::*;
@@ -44,6 +45,8 @@ pub enum Template {
     Decode {
         variables: u8,
     },
+    /// The step of those loops over a character that is not ASCII.
+    DecodeCharacter,
     ClassCast,
     SameClass,
     /// `i1 (ClassInfo, &offset)`: searches a class and its interfaces for the instance's own.
@@ -86,6 +89,7 @@ const NAMES: &[(&str, Template)] = &[
     ("_D4core8internal5newaa__T8_aaClear", ChangeTable),
     ("_D4core8internal5newaa__T9_aaRehash", ChangeTable),
     ("_D4core8internal5newaa__T22_d_assocarrayliteralTX", TableLiteral),
+    (DECODE_CHARACTER, DecodeCharacter),
     ("gc_qalloc", QueryingMalloc),
     ("_d_arrayappendcd", AppendCharacter),
     ("_aaInX", OldLookup),
@@ -146,6 +150,7 @@ pub fn recognize(function: Function) -> Option<Template> {
         Duplicate => is(slice, &[slice]),
         Capacity => is(word, &[slice]),
         Decode { .. } => is(module.integer(32), &[slice, module.structure(&[pointer; 2])]),
+        DecodeCharacter => function.signature() == decode_character_signature(module),
         AppendCharacter => is(slice, &[pointer, module.integer(32)]),
         Matrix => is(slice, &[slice, truth]),
         QueryingMalloc => is(module.void(), &[pointer, word, module.integer(32), pointer]),

@@ -9,6 +9,7 @@ pub mod library;
 pub mod mangle;
 pub mod names;
 pub mod tables;
+pub mod text;
 pub mod typeinfo;
 pub mod version;
 

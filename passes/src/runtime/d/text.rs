@@ -1,0 +1,55 @@
+//! druntime's functions for text: the search behind a `switch` on a string, and the decoding of UTF-8.
+
+use crate::runtime::slice_type;
+use llvm::{Function, Module, Type};
+
+/// `dchar (text, ref index)`: reads one character and moves past it, or throws.
+pub const DECODE_CHARACTER: &str = "_D4core8internal3utf6decodeFNaNfMxAaKmZw";
+
+pub fn decode_character_signature(module: Module) -> Type {
+    Type::function(module.integer(32), &[slice_type(module), module.pointer()], false)
+}
+
+/// Whether the hook goes forwards over UTF-8, and gives its body a `dchar`.
+pub fn decodes_utf8_forwards(hook: Function) -> bool {
+    hook.name().starts_with("_aApplycd")
+}
+
+/// What follows the type of a string of `char`, or a back reference to one.
+fn after_string_type(text: &str) -> Option<&str> {
+    let text = text.trim_start_matches(['x', 'y']);
+    match text.strip_prefix('Q') {
+        Some(reference) => reference
+            .trim_start_matches(|c: char| c.is_ascii_uppercase())
+            .strip_prefix(|c: char| c.is_ascii_lowercase()),
+        None => text.strip_prefix('A')?.trim_start_matches(['x', 'y']).strip_prefix('a'),
+    }
+}
+
+/// The labels of a `switch` on UTF-8, from the name of its search. That returns the index of one, or a negative number.
+pub fn switch_labels(name: &str) -> Option<Vec<Vec<u8>>> {
+    let element = name.strip_prefix("_D4core8internal7switch___T8__switchT")?;
+    let (mut rest, mut labels) = (element.trim_start_matches(['x', 'y']).strip_prefix('a')?, Vec::new());
+    while let Some(value) = rest.strip_prefix('V') {
+        let (length, digits) = after_string_type(value)?.strip_prefix('a')?.split_once('_')?;
+        let (digits, after) = digits.split_at_checked(length.parse::<usize>().ok()?.checked_mul(2)?)?;
+        let byte = |at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok();
+        labels.push((0..digits.len()).step_by(2).map(byte).collect::<Option<_>>()?);
+        rest = after;
+    }
+    rest.starts_with('Z').then_some(labels)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::switch_labels;
+
+    #[test]
+    fn reads_only_labels_of_utf8() {
+        let labels = |arguments: &str| switch_labels(&format!("_D4core8internal7switch___T8__switchT{arguments}"));
+        assert_eq!(labels("yaVxAyaa0_VxQia2_6966VxQBga1_ffZQCj"), Some(vec![vec![], b"if".to_vec(), vec![0xFF]]));
+        for other in ["yuVxAyuw2_6966Z", "yaVxAyaa2_69", "yaVxAyanZ", "yaVxAyaa1_69Vi1Z"] {
+            assert_eq!(labels(other), None, "{other}");
+        }
+    }
+}
