@@ -1,4 +1,4 @@
-// Loops and switches over UTF-8 lose their hooks; those over other text keep them.
+// Which switches, comparisons and loops over text get inline code, and which keep their calls.
 // RUN: %ldc --plugin=%plugin -O2 -release -output-ll %s -of=%t.ll
 // RUN: FileCheck %s < %t.ll
 extern (C):
@@ -9,6 +9,17 @@ extern (C):
 // CHECK-NOT: call
 // CHECK: {{^}}}
 int keyword(string text) { switch (text) { case "if": return 1; case "else": return 2; case "while": return 3; default: return 0; } }
+
+// CHECK-LABEL: define {{.*}}@equal(
+// CHECK: load i8
+// CHECK: call {{.*}}cmp(
+bool equal(string a, string b) { return a == b; }
+
+// The C library chooses this number.
+// CHECK-LABEL: define {{.*}}@difference(
+// CHECK-NOT: load
+// CHECK: call {{.*}}@memcmp(
+int difference(string a, string b) { import core.stdc.string : memcmp; return memcmp(a.ptr, b.ptr, a.length); }
 
 // CHECK-LABEL: define {{.*}}@forwards(
 // CHECK: call {{.*}}@drtopt.decode_loop

@@ -5,7 +5,7 @@ use crate::transform::allocations::{attributes, null_test, unused, zeroing};
 use crate::transform::arrays::{append_loop, append_run, appender, buffer, concat, slice_copy};
 use crate::transform::classes::{casts, devirtualize};
 use crate::transform::promote::{placement, rare_escape, specialize};
-use crate::transform::strings::{characters, decode_loop, switch};
+use crate::transform::strings::{characters, compare, decode_loop, switch};
 use crate::transform::tables::{literals, lookups};
 use crate::transform::{Rewrite, Transform, normalize};
 
@@ -88,6 +88,7 @@ pub const TABLE: &[Row] = {
         row::<append_loop::AppendLoop>(Simplify),
         row::<append_run::AppendRun>(Simplify),
         row::<casts::Casts>(Simplify),
+        row::<compare::FirstBytes>(Simplify),
     ]
 };
 

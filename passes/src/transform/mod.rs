@@ -39,6 +39,7 @@ pub mod promote {
 }
 pub mod strings {
     pub mod characters;
+    pub mod compare;
     pub mod decode_loop;
     pub mod switch;
 }

@@ -1,7 +1,7 @@
-//! druntime's functions for text: the search behind a `switch` on a string, and the decoding of UTF-8.
+//! druntime's functions for text: comparing it, the search behind a `switch`, and the decoding of UTF-8.
 
 use crate::runtime::slice_type;
-use llvm::{Function, Module, Type};
+use llvm::{Analyses, Function, Module, Type};
 
 /// `dchar (text, ref index)`: reads one character and moves past it, or throws.
 pub const DECODE_CHARACTER: &str = "_D4core8internal3utf6decodeFNaNfMxAaKmZw";
@@ -13,6 +13,11 @@ pub fn decode_character_signature(module: Module) -> Type {
 /// Whether the hook goes forwards over UTF-8, and gives its body a `dchar`.
 pub fn decodes_utf8_forwards(hook: Function) -> bool {
     hook.name().starts_with("_aApplycd")
+}
+
+/// Whether it is the C function behind `==` and `<` on strings: `int (left, right, bytes)`.
+pub fn compares_bytes(analyses: &Analyses, function: Function) -> bool {
+    matches!(function.name(), "memcmp" | "bcmp") && function.is_declaration() && analyses.is_c_library(function)
 }
 
 /// What follows the type of a string of `char`, or a back reference to one.

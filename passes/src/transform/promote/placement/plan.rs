@@ -1,5 +1,8 @@
 //! Decides where the blocks of each confined site go.
 
+mod life;
+mod outline;
+
 use super::frame::{Frame, Lifetime, Request};
 use super::free::EarlyFree;
 use super::outputs::{Kind, Leaving, Outputs};
@@ -192,69 +195,6 @@ impl<'a> Planner<'a, '_> {
         self.flow.point(at).expect("an instruction that runs").gap_before()
     }
 
-    /// How the slot is used, and the instruction before which no block of the site is in use.
-    fn layout(&self, candidate: &Candidate) -> (Layout, Value) {
-        let (call, node) = (*candidate.source.call(), candidate.node);
-        let is_allocator = matches!(candidate.source, Source::Allocator(_));
-        if !self.liveness.outlives_round(node, call) {
-            return (if is_allocator || candidate.exact.is_some() { Layout::Single } else { Layout::Arena }, call);
-        }
-        if let [live] = self.liveness.live_pointers(node, self.gap_before(call))[..]
-            && is_allocator
-            && live.ty().is_pointer()
-            && self.liveness.holders(node).is_empty()
-            && self.graph.targets(self.graph.values[&live].first).contains(&(node, Offset::ZERO))
-        {
-            return (Layout::Alternate(live), call);
-        }
-        let mut rounds = self.context.analyses.loops_around(call.basic_block()).map(|around| around.header().start());
-        let entry = || first_step(self.graph.function);
-        (
-            Layout::Arena,
-            rounds.find(|&start| !self.liveness.survives(node, self.gap_before(start))).unwrap_or_else(entry),
-        )
-    }
-
-    fn life(&self, candidate: &Candidate, layout: Layout, start: Value) -> Life {
-        let call = candidate.source.call();
-        let range = self.liveness.life(candidate.node, *call, self.gap_before(start));
-        let all = range.instructions(self.flow).chain([start]).filter_map(Value::as_call);
-        let calls = all.filter(|&other| other != call && !is_annotation(other)).collect();
-        Life { layout, start, ends: range.ends(self.flow), range, calls }
-    }
-
-    /// Whether a block that holds pointers may be dead in its slot while the collector runs.
-    fn would_linger(&self, candidate: &Candidate, life: &Life) -> bool {
-        let (graph, call) = (self.graph, candidate.source.call());
-        if candidate.holds != Holds::Pointers || (candidate.writes.is_some() && life.layout == Layout::Single) {
-            return false;
-        }
-        if matches!(life.layout, Layout::Alternate(_)) {
-            return candidate.exact.is_none() || graph.reach.keys().any(|&at| at != *call && graph.may_collect(at));
-        }
-        // An `Appender`'s old buffers hold what the new one does.
-        if candidate.source.kind() == Kind::AppenderBuffers {
-            return false;
-        }
-        let collecting: Vec<_> = life.calls.iter().filter(|other| graph.may_collect(***other)).collect();
-        let precedes_collection = |at: Value| {
-            let precedes = |later: &&Call| {
-                self.flow.point(at) <= self.flow.point(***later)
-                    || (self.flow.repeats(at) && self.flow.cycle_of(at) == self.flow.cycle_of(***later))
-            };
-            life.range.covers(self.flow, at) && collecting.iter().any(precedes)
-        };
-        (life.start != *call && !makes_header(self.context, call))
-            || (!collecting.is_empty()
-                && (self.retention.heads_linked_blocks(candidate.node)
-                    || self.retention.may_die_unseen(
-                        self.context.analyses,
-                        &self.liveness,
-                        candidate.node,
-                        precedes_collection,
-                    )))
-    }
-
     fn place(&mut self, candidate: &Candidate<'a>, rivals: u64) -> Result<(), Reason> {
         let (context, source, call) = (self.context, candidate.source, candidate.source.call());
         let is_plain = matches!(source, Source::Allocator(allocation) if allocation.is_unconditional());
@@ -409,46 +349,5 @@ impl<'a> Planner<'a, '_> {
             (Layout::Arena, _) if wanted == SMALL_BUFFER => header + least..=wanted,
             (Layout::Arena, _) => header + least..=header + wanted,
         }))
-    }
-
-    /// Replaces the plan by one that gives the homeless sites frames of their own, if any can have one. A site whose
-    /// life starts within another's region goes with that.
-    fn outline_homeless(&mut self) {
-        let (flow, mut sites) = (self.flow, std::mem::take(&mut self.homeless));
-        sites.sort_by_key(|site| std::cmp::Reverse(flow.point(site.0)));
-        let (mut outlining, mut taken) = (Plan::new(), rustc_hash::FxHashSet::default());
-        while let Some((start, call, node)) = sites.pop().filter(|_| outlining.proposals.len() < MOST_PER_FUNCTION) {
-            let uses_of =
-                |call: Call, node| self.liveness.uses(node).into_iter().chain([*call]).filter_map(|at| flow.point(at));
-            let mut uses: Vec<_> = uses_of(call, node).collect();
-            let (mut region, mut nodes) = (Region::between(flow, start, uses.clone()), vec![node]);
-            while let Some(inner) =
-                region.as_ref().and_then(|region| sites.iter().rposition(|site| region.contains(site.0)))
-            {
-                let (_, call, node) = sites.remove(inner);
-                uses.extend(uses_of(call, node));
-                nodes.push(node);
-                region = Region::between(flow, start, uses.clone());
-            }
-            // In the new function, a block that is held by something outside it would outlive the frame.
-            let is_whole = |region: &Region, node| {
-                self.liveness.leading_to(node).iter().all(|&holder| match self.graph.node(holder).origin {
-                    Origin::Variable(variable) => region.owns(variable),
-                    Origin::Site(call) | Origin::Fresh(call) | Origin::AppenderBuffers(call) => region.contains(*call),
-                    _ => false,
-                })
-            };
-            if let Some(region) = region.filter(|region| {
-                self.recursion.is_avoided_by(region)
-                    && nodes.iter().any(|&node| is_whole(region, node))
-                    && !region.instructions().any(|at| taken.contains(&at))
-            }) {
-                taken.extend(region.instructions());
-                outlining.propose_quietly(OUTLINE, *call, Change::Outline(region));
-            }
-        }
-        if !outlining.proposals.is_empty() {
-            *self.plan = Plan { goes_on: true, ..outlining };
-        }
     }
 }
