@@ -286,6 +286,19 @@ impl Builder {
         }
     }
 
+    /// Inline assembly with side effects, which LLVM neither deletes, merges nor reorders with more of its kind.
+    pub fn assembly(&self, result: Type, text: &str, constraints: &str, arguments: &[Value]) -> Value {
+        let signature = Type::function(result, &Vec::from_iter(arguments.iter().map(|it| it.ty())), false).0;
+        let (values, count) = (arguments.as_ptr().cast_mut().cast(), arguments.len() as u32);
+        let dialect = llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
+        unsafe {
+            let (text, text_size) = (text.as_ptr().cast_mut().cast(), text.len());
+            let (rules, rules_size) = (constraints.as_ptr().cast_mut().cast(), constraints.len());
+            let code = LLVMGetInlineAsm(signature, text, text_size, rules, rules_size, 1, 0, dialect, 0);
+            Value(LLVMBuildCall2(self.raw, signature, code, values, count, UNNAMED))
+        }
+    }
+
     pub fn phi(&self, ty: Type) -> Value {
         Value(unsafe { LLVMBuildPhi(self.raw, ty.0, UNNAMED) })
     }

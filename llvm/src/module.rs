@@ -107,6 +107,10 @@ impl Module {
         unsafe { bridge::drt_stop_keeping(self.0, functions.as_ptr().cast(), functions.len()) }
     }
 
+    pub fn append_assembly(self, text: &str) {
+        unsafe { LLVMAppendModuleInlineAsm(self.0, text.as_ptr().cast(), text.len()) }
+    }
+
     pub fn run_at_exit(self, function: Function) {
         unsafe { bridge::drt_run_at_exit(self.0, function.0.0) }
     }

@@ -1,5 +1,5 @@
 //! The passes of drtopt, in layers. Each imports only those before it: `limits`, `ir`, `runtime`, `analysis`, `edit`,
-//! `transform`, `driver`. docs/architecture.md says what each is for.
+//! `transform`, `lower`, `driver`. docs/architecture.md says what each is for.
 
 #![forbid(unsafe_code)]
 
@@ -8,6 +8,7 @@ mod driver;
 mod edit;
 mod ir;
 mod limits;
+mod lower;
 mod runtime;
 mod transform;
 

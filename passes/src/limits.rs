@@ -200,3 +200,10 @@ pub mod strings {
     /// The labels of one `switch`, together. They become code, and each eight bytes of one a level of recursion.
     pub const MOST_LABEL_BYTES: usize = 4096;
 }
+
+pub mod lowering {
+    /// A call that runs less than once in this many runs of its function is left as it is.
+    pub const RARE: f64 = 32.0;
+    /// A function with more allocations outside its loops calls shared stubs, which keeps its code small.
+    pub const MOST_INLINE: usize = 2;
+}

@@ -22,6 +22,7 @@ pub const NAMES: &[PassName] = &[
     optional("simplify-drtcalls"),
     optional("strip-externals"),
     optional("drt-prepare"),
+    optional("drt-lower"),
     // So that `-opt-bisect-limit` cannot leave a hook held.
     required("drt-release"),
     required("print<drt-escape>"),
@@ -72,6 +73,7 @@ impl<'a> Element<'a> {
             "simplify-drtcalls" => alone(Simplify),
             "strip-externals" => vec![Strip],
             "drt-prepare" => vec![prepare],
+            "drt-lower" => vec![Lower],
             "drt-release" => vec![Release],
             "print<drt-escape>" => vec![Analyze { print: true }],
             "require<drt-escape>" => vec![Analyze { print: false }],
@@ -81,8 +83,9 @@ impl<'a> Element<'a> {
     }
 }
 
-/// `has_started` says that the pipeline had a `PipelineStart`, which those of a link lack.
-pub fn elements_at(point: Point, level: Level, has_started: bool) -> Vec<String> {
+/// `has_started` says that the pipeline had a `PipelineStart`, which those of a link lack. `lowers` is the option
+/// `collector`.
+pub fn elements_at(point: Point, level: Level, has_started: bool, lowers: bool) -> Vec<String> {
     let optimizing = ["dgc2stack<staged", "simplify-drtcalls<staged", "drt-release<staged"];
     let openings: &[&str] = match point {
         _ if matches!(level, Level::O0 | Level::O1) => &[],
@@ -99,5 +102,12 @@ pub fn elements_at(point: Point, level: Level, has_started: bool) -> Vec<String>
         Point::FullLTOLast => Some("strip-externals"),
         _ => None,
     };
-    openings.iter().map(|opening| format!("{opening}{closing}")).chain(stripping.map(String::from)).collect()
+    let lowering = match point {
+        _ if !lowers || !matches!(level, Level::O2 | Level::O3) => None,
+        Point::OptimizerLast => Some("drt-lower<staged>"),
+        Point::FullLTOLast => Some("drt-lower"),
+        _ => None,
+    };
+    let closers = lowering.into_iter().chain(stripping).map(String::from);
+    openings.iter().map(|opening| format!("{opening}{closing}")).chain(closers).collect()
 }

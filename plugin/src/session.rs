@@ -116,7 +116,8 @@ impl Session for Drtopt {
         if Role::skips_optimization() {
             return;
         }
-        for text in elements_at(point, level, self.has_started.get()) {
+        let lowers = self.settings.as_ref().is_ok_and(|settings| settings.options.collector);
+        for text in elements_at(point, level, self.has_started.get(), lowers) {
             self.parse(&text, passes);
         }
         if matches!(point, Point::PipelineStart | Point::OptimizerLast) {

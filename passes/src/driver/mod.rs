@@ -16,6 +16,7 @@ pub use options::Options;
 
 use crate::edit::{Config, Context, Shared, Stage, facts};
 use crate::ir::is_open;
+use crate::runtime::d::collector;
 use crate::runtime::d::names::is_d;
 use crate::runtime::description::Description;
 use crate::runtime::{Runtime, is_for_gpu};
@@ -48,6 +49,8 @@ pub enum Task {
     Simplify,
     /// Must run if `Prepare` did.
     Release,
+    /// Inline paths to drtopt's collector.
+    Lower,
     Strip,
     /// Runs the analysis alone, and leaves its result for the next task.
     Analyze {
@@ -118,6 +121,9 @@ impl Driver<'_> {
             Task::Promote if has_work && options.gc2stack => self.promote(),
             Task::Simplify if has_work && options.simplify => self.simplify(),
             Task::Release if has_work => self.release(),
+            Task::Lower if has_work && context.stage != Stage::BeforeLink && collector::runs_on(context.runtime) => {
+                sweep::run(self, Phase::Lower);
+            }
             Task::Analyze { print: true } => eprint!("{}", bottom_up::describe(self)),
             Task::Analyze { print: false } => {
                 context.program();

@@ -1,6 +1,7 @@
 //! Every transform, in the order in which they run.
 
 use super::step::Step;
+use crate::lower;
 use crate::transform::allocations::{attributes, null_test, unused, zeroing};
 use crate::transform::arrays::{append_loop, append_run, appender, buffer, concat, slice_copy};
 use crate::transform::classes::{casts, devirtualize};
@@ -23,6 +24,8 @@ pub enum Phase {
     Specialize,
     /// `simplify-drtcalls`
     Simplify,
+    /// `drt-lower`, after all other optimisation.
+    Lower,
 }
 
 pub struct Row {
@@ -89,6 +92,8 @@ pub const TABLE: &[Row] = {
         row::<append_run::AppendRun>(Simplify),
         row::<casts::Casts>(Simplify),
         row::<compare::FirstBytes>(Simplify),
+        row::<lower::allocation::InlineNew>(Lower),
+        row::<lower::append::InlineAppend>(Lower),
     ]
 };
 

@@ -41,7 +41,7 @@ pub struct Allocation<'a> {
     pub runtime: &'a Description,
     pub allocator: &'a Allocator,
     /// The number of the argument that says how many units the block has.
-    count: Option<u32>,
+    pub(super) count: Option<u32>,
     pub unit: u64,
     pub fill: Option<Fill>,
     pub holds_no_pointers: bool,

@@ -4,6 +4,7 @@ pub mod appender;
 pub mod arrays;
 pub mod blocks;
 pub mod classes;
+pub mod collector;
 pub mod hooks;
 pub mod library;
 pub mod mangle;

@@ -20,6 +20,7 @@ mod info {
     pub const INNER: u64 = 2;
     pub const STRUCT_SIZE: u64 = 4;
     pub const STRUCT_INITIALIZER: u64 = 5;
+    pub const STRUCT_FLAGS: u64 = 10;
     pub const STRUCT_DESTRUCTOR: u64 = 11;
     pub const ENUM_SIZE: u64 = 5;
     pub const ENUM_INITIALIZER: u64 = 6;
@@ -28,6 +29,7 @@ mod info {
 const COM_CLASS: u64 = 0x1;
 const NO_POINTERS: u64 = 0x2;
 const HAS_DESTRUCTOR: u64 = 0x100;
+const STRUCT_HAS_POINTERS: u64 = 0x1;
 /// The flags of a class whose instances must come from the runtime.
 pub const NOT_PLAIN: u64 = COM_CLASS | HAS_DESTRUCTOR;
 
@@ -169,6 +171,43 @@ fn described_initial(module: Module, array_info: Value) -> Result<Option<Fill>, 
         object = pointer(module, object, info::INNER).ok_or(Obstacle::UnknownType)?;
     }
     Err(Obstacle::UnknownType)
+}
+
+/// Whether the collector scans an instance of the class, if the module tells.
+pub fn is_instance_scanned(module: Module, class_info: Value) -> Option<bool> {
+    Some(field(module, class_info, class::FLAGS, module.integer(16))?.as_integer()? & NO_POINTERS == 0)
+}
+
+fn is_kind_scanned(ty: Mangled) -> Option<bool> {
+    (ty.kind() != Kind::Other).then(|| !ty.is_number())
+}
+
+/// Whether the collector scans a value of the type, if the module tells.
+pub fn is_scanned(module: Module, mut type_info: Value) -> Option<bool> {
+    for _ in 0..DEEPEST_TYPE {
+        if let Some(is_scanned) = Mangled::of_type_info(type_info.name()).and_then(is_kind_scanned) {
+            return Some(is_scanned);
+        }
+        match subclass(module, type_info)?.as_str() {
+            "Const" | "Invariant" | "Shared" | "Inout" | "StaticArray" | "Enum" => {}
+            "Struct" => {
+                let flags = field(module, type_info, info::STRUCT_FLAGS, module.integer(32))?.as_integer()?;
+                return Some(flags & STRUCT_HAS_POINTERS != 0);
+            }
+            _ => return None,
+        }
+        type_info = pointer(module, type_info, info::INNER)?;
+    }
+    None
+}
+
+/// [`is_scanned`] for the elements of an array type.
+pub fn is_element_scanned(module: Module, array_info: Value) -> Option<bool> {
+    let named = Mangled::of_type_info(array_info.name()).filter(|ty| ty.kind() == Kind::Slice)?.element()?;
+    is_kind_scanned(named).or_else(|| {
+        (subclass(module, array_info)? == "Array")
+            .then(|| is_scanned(module, pointer(module, array_info, info::INNER)?))?
+    })
 }
 
 /// A `ClassInfo` with a depth and a name signature, which druntime has from 2.108 on.
