@@ -97,3 +97,17 @@ pub fn in_role(plugin: &Path, role: Role) -> Result<PathBuf> {
     })?;
     Ok(folder.join(name))
 }
+
+/// The same plugin, in the same role, with the option `collector`. It tells by a file of that name beside it.
+pub fn for_collector(plugin: &Path) -> Result<PathBuf> {
+    let folder = cache::folder("inline", plugin, |folder| {
+        for entry in fs::read_dir(plugin.with_file_name(""))? {
+            let entry = entry?;
+            if entry.file_type()?.is_symlink() {
+                symlink(entry.path(), folder.join(entry.file_name()))?;
+            }
+        }
+        Ok(fs::write(folder.join("collector"), "")?)
+    })?;
+    Ok(folder.join(plugin.file_name().unwrap_or_default()))
+}

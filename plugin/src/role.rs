@@ -21,12 +21,19 @@ pub enum Role {
 }
 
 static ROLE: OnceLock<Role> = OnceLock::new();
+static IS_FOR_COLLECTOR: OnceLock<bool> = OnceLock::new();
+
+/// Whether the command asks for the option `collector`, which goes with any role.
+pub fn is_for_collector() -> bool {
+    IS_FOR_COLLECTOR.get() == Some(&true)
+}
 
 /// # Safety
 /// `path` must be a C string. The loader calls this.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn drtopt_opened_as(path: *const c_char) {
     let path = Path::new(OsStr::from_bytes(unsafe { CStr::from_ptr(path) }.to_bytes()));
+    IS_FOR_COLLECTOR.get_or_init(|| path.with_file_name("collector").is_file());
     let role = match path.file_name().and_then(OsStr::to_str) {
         Some("libdrtopt-defer.so") => Role::Defer,
         Some("libdrtopt-lend.so") => Role::Lend,

@@ -2,7 +2,7 @@
 
 use crate::catalog::{COMPLAINT, Element, ROLE, elements_at};
 use crate::phases::Phases;
-use crate::role::Role;
+use crate::role::{self, Role};
 use crate::trace::Trace;
 use llvm::pipeline::{Level, LtoPhase, Passes, Point, Session};
 use llvm::{Function, Module};
@@ -34,7 +34,7 @@ pub struct Drtopt {
 }
 
 fn read_settings(command_line: &str) -> Result<Settings, String> {
-    let mut options = Options::default();
+    let mut options = Options { collector: role::is_for_collector(), ..Options::default() };
     let environment = std::env::var_os("DRTOPT").unwrap_or_default();
     options.apply(&environment.to_string_lossy()).map_err(|message| format!("in DRTOPT: {message}"))?;
     options.apply(command_line).map_err(|message| format!("in -drtopt: {message}"))?;

@@ -77,6 +77,11 @@ impl Run<'_> {
         self.step.links() || (self.step.output == Output::Nothing && !self.given.has_any(&["c", "o-", "lib"]))
     }
 
+    /// Only code that goes straight into an executable with the collector gets inline paths to it.
+    fn for_this_output(&self, plugin: PathBuf) -> Result<PathBuf> {
+        if self.collector.is_some() { plugin::for_collector(&plugin) } else { Ok(plugin) }
+    }
+
     fn compiler_flags(&self, reach: Reach) -> Result<Vec<OsString>> {
         let (plugin, more): (_, &[&str]) = match reach {
             Reach::Passes => (self.plugin.into(), &[]),
@@ -92,7 +97,7 @@ impl Run<'_> {
             Reach::Module | Reach::OwnThin | Reach::OwnFull => (self.builder().borrowing_plugin()?, &[]),
         };
         let more = more.iter().copied().chain(reach.lto().map(Lto::flag)).map(OsString::from);
-        Ok([joined("--plugin=", plugin)].into_iter().chain(more).collect())
+        Ok([joined("--plugin=", self.for_this_output(plugin)?)].into_iter().chain(more).collect())
     }
 
     fn output_name(&self) -> &str {
@@ -120,7 +125,7 @@ impl Run<'_> {
         };
         flags.extend(pipeline.map(|name| format!("-L--lto-newpm-passes=globaldce,{name}<{level:?}>").into()));
         let remarks_for = self.switches.remarks.then(|| self.output_name());
-        flags.extend(lld::flags(&plugin, remarks_for).iter().map(|flag| joined("-L", flag)));
+        flags.extend(lld::flags(&self.for_this_output(plugin)?, remarks_for).iter().map(|flag| joined("-L", flag)));
         Ok(flags)
     }
 
