@@ -181,7 +181,7 @@ pub fn run(
     if task == Task::Invalidate || (changed && !matches!(task, Task::Promote | Task::Simplify)) {
         analyses.invalidate_shared(module);
     }
-    if task == Task::Release {
+    if matches!(task, Task::Release | Task::Lower) {
         let statistics = ledger.take_statistics();
         if options.stats {
             eprint!("{statistics}");
