@@ -4,6 +4,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Instruction.h"
+#include "llvm/Remarks/RemarkStreamer.h"
 #include "llvm/Support/Signals.h"
 
 #include <cstdlib>
@@ -33,6 +34,11 @@ extern "C" {
 
 bool drt_remarks_enabled(LLVMContext *Context, const char *Pass) {
   return Context->getLLVMRemarkStreamer() || Context->getDiagHandlerPtr()->isAnyRemarkEnabled(Pass);
+}
+
+void drt_filter_remarks(LLVMContext *Context, const char *Passes) {
+  if (remarks::RemarkStreamer *Streamer = Context->getMainRemarkStreamer())
+    cantFail(Streamer->setFilter(Passes));
 }
 
 void drt_emit_remark(const char *Pass, bool Passed, Text Name, BasicBlock *Block, DILocation *Where,

@@ -112,6 +112,7 @@ unsafe extern "C" {
     pub fn drt_run_function_passes(managers: Opaque, function: V, pipeline: Text) -> bool;
     pub fn drt_run_module_passes(managers: Opaque, module: LLVMModuleRef, pipeline: Text) -> bool;
 
+    pub fn drt_filter_remarks(context: LLVMContextRef, passes: *const c_char);
     pub fn drt_remarks_enabled(context: LLVMContextRef, pass: *const c_char) -> bool;
     pub fn drt_emit_remark(
         pass: *const c_char,

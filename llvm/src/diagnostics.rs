@@ -18,6 +18,11 @@ impl Location {
         Location::checked(unsafe { LLVMDILocationGetInlinedAt(self.0) })
     }
 
+    /// The calls that this code was inlined through, innermost first.
+    pub fn callers(self) -> impl Iterator<Item = Location> {
+        std::iter::successors(self.inlined_at(), |call| call.inlined_at())
+    }
+
     /// The symbol of the function that the place is in.
     pub fn function(&self) -> &str {
         unsafe { bridge::drt_location_function(self.0).read() }
@@ -74,6 +79,11 @@ impl Remark {
 impl Module {
     pub fn wants_remarks(self, pass: &CStr) -> bool {
         unsafe { bridge::drt_remarks_enabled(self.context(), pass.as_ptr()) }
+    }
+
+    /// From now on, the host saves only the remarks of the passes that match this regular expression.
+    pub fn filter_saved_remarks(self, passes: &CStr) {
+        unsafe { bridge::drt_filter_remarks(self.context(), passes.as_ptr()) }
     }
 
     /// Fails the compilation through the host's own diagnostics.

@@ -49,6 +49,12 @@ impl Value {
         unsafe { bridge::LLVMGetLinkage(self.global()) == 3 }
     }
 
+    /// Whether a linker may put it among the dynamic symbols.
+    pub fn is_exportable(self) -> bool {
+        let is_hidden = unsafe { LLVMGetVisibility(self.global()) } == LLVMVisibility::LLVMHiddenVisibility;
+        self.linkage() != Linkage::Local && !is_hidden
+    }
+
     /// Whether this very definition is the one that runs.
     pub fn is_exact(self) -> bool {
         unsafe { bridge::drt_has_exact_definition(self.global()) }
@@ -190,13 +196,26 @@ impl Function {
         }
     }
 
+    fn add_alias(self) -> Value {
+        unsafe {
+            let space = LLVMGetPointerAddressSpace(self.ty().0);
+            Value(LLVMAddAlias2(self.module().0, self.signature().0, space, self.raw(), c"".as_ptr()))
+        }
+    }
+
+    /// Another name for it, which other objects may have too.
+    pub fn add_weak_alias(self, name: &str) {
+        let alias = self.add_alias();
+        alias.set_name(name);
+        unsafe { LLVMSetLinkage(alias.0, LLVMLinkage::LLVMWeakODRLinkage) }
+    }
+
     /// Gives this function's name, linkage and uses to a new alias of it. The function is left without a name.
     pub fn hand_symbol_to_alias(self) -> Value {
         let name = self.name().to_owned();
         self.set_name("");
         unsafe {
-            let space = LLVMGetPointerAddressSpace(self.ty().0);
-            let alias = LLVMAddAlias2(self.module().0, self.signature().0, space, self.raw(), c"".as_ptr());
+            let alias = self.add_alias().0;
             bridge::drt_copy_symbol_properties(alias, self.raw());
             LLVMReplaceAllUsesWith(self.raw(), alias);
             LLVMAliasSetAliasee(alias, self.raw());

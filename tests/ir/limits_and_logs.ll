@@ -1,6 +1,7 @@
 ; `limit`, `log`, `stats`, `work-budget` and the switch of one rewrite.
 ; RUN: rm -f %t.log
 ; RUN: %opt -passes='dgc2stack<no-attributes;log=%t.log;stats>' -disable-output < %s 2>&1 | FileCheck %s --check-prefix=STATS
+; STATS: drtopt: module {{.+}}
 ; STATS: drtopt: 2 fixed
 
 ; RUN: %opt -passes='dgc2stack<no-attributes;log=%t.log;limit=1>' -S < %s | grep -c 'call .*@_d_allocmemory' | grep -x 1

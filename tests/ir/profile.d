@@ -5,9 +5,9 @@
 // RUN: FileCheck %s --implicit-check-not=profile.d < %t.profile
 __gshared int[] kept;
 
-// CHECK: # drtopt profile 1
+// CHECK: # drtopt profile 2
 // CHECK-NEXT: {{^}}5 200 {{.*}}profile.d:[[#LINE:@LINE + 3]]:{{[0-9]+}} {{.*}}escapes
-// CHECK: # drtopt profile 1
+// CHECK: # drtopt profile 2
 // CHECK-NEXT: {{^}}5 200 {{.*}}profile.d:[[#LINE]]:
 pragma(inline, false) void escapes() { kept = new int[10]; }
 

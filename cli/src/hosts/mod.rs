@@ -113,6 +113,8 @@ pub struct Invocation {
     arguments: Vec<OsString>,
     /// dub wants its subcommand first and the program's arguments last.
     flags_at: usize,
+    /// ldc2 has no flag that chooses the passes whose remarks it saves, so the plugin does.
+    filters_remarks: bool,
 }
 
 impl Invocation {
@@ -150,7 +152,14 @@ impl Invocation {
         let compiler =
             (host == Host::Dub).then(|| dub::script(&program, &plugin, &mut arguments, switches)).transpose()?;
         let flags_at = if host == Host::Dub { dub::end_of_options(&arguments) } else { 0 };
-        Ok(Self { program, flags, compiler, arguments, flags_at })
+        Ok(Self {
+            program,
+            flags,
+            compiler,
+            arguments,
+            flags_at,
+            filters_remarks: host == Host::Ldc2 && switches.remarks,
+        })
     }
 
     /// What we add, all of it as flags, for a build system that may keep them.
@@ -163,6 +172,7 @@ impl Invocation {
         let (before, after) = self.arguments.split_at(self.flags_at);
         let mut command = Command::new(&self.program);
         command.args(before).args(&self.flags).args(after).envs(self.compiler.iter().map(|script| ("DC", script)));
+        command.envs(self.filters_remarks.then(|| (plugin::OPTIONS, plugin::options_with("only-our-remarks"))));
         command
     }
 }

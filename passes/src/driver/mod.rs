@@ -1,5 +1,6 @@
 //! Runs the passes: which transforms, in what order, within what limits, and with what remarks.
 
+mod backtraces;
 mod bottom_up;
 mod ledger;
 mod options;
@@ -171,9 +172,15 @@ pub fn run(
     stage: Stage,
 ) -> bool {
     let options = &settings.options;
+    if options.only_our_remarks {
+        module.filter_saved_remarks(remarks::OUR_PASSES);
+    }
     let changed = match task {
         _ if options.off || is_for_gpu(module) => return false,
-        Task::Strip => options.strip_externals && stage != Stage::BeforeLink && strip_externals::run(module, analyses),
+        Task::Strip => {
+            let strips = options.strip_externals && stage != Stage::BeforeLink;
+            (strips && strip_externals::run(module, analyses)) | (stage == Stage::Final && backtraces::run(module))
+        }
         Task::Invalidate => false,
         _ => run_transforms(task, module, analyses, settings, ledger, stage),
     };
@@ -183,8 +190,10 @@ pub fn run(
     }
     if matches!(task, Task::Release | Task::Lower) {
         let statistics = ledger.take_statistics();
-        if options.stats {
-            eprint!("{statistics}");
+        if options.stats && !statistics.is_empty() {
+            // One write, so that the lines of several threads do not mix.
+            let text = format!("drtopt: module {}\n{statistics}", module.name());
+            eprint!("{text}");
         }
     }
     changed

@@ -7,10 +7,10 @@ use crate::ir::repeat;
 use crate::runtime::d::blocks::GcCall;
 use crate::runtime::d::names::{is_d, is_runtime_code, original_name};
 use crate::runtime::source_location;
-use llvm::{Builder, Call, Function, Type, Value};
+use llvm::{Builder, Call, Function, Location, Type, Value};
 
 /// The first line of each module's part of the file.
-const HEADER: &str = "# drtopt profile 1\n";
+const HEADER: &str = "# drtopt profile 2\n";
 
 /// A builder after the call, whether the call took anything from the heap, and how many bytes.
 fn measure(context: &Context, call: Call) -> (Builder, Value, Value) {
@@ -72,11 +72,13 @@ pub fn run(context: &Context, path: &str) {
         return;
     }
     let name = |call: &Call| {
-        let place = source_location(**call).map_or("?".into(), |place| place.to_string());
+        let location = source_location(**call);
+        let place = location.map_or("?".into(), |place| place.to_string());
+        let callers = String::from_iter(location.into_iter().flat_map(Location::callers).map(|it| format!("\t{it}")));
         let function = call.basic_block().function();
         module.add_c_string(
             "drtopt.site",
-            &format!("{place}\t{}", original_name(function.name()).split('.').next().unwrap_or_default()),
+            &format!("{place}\t{}{callers}", original_name(function.name()).split('.').next().unwrap_or_default()),
         )
     };
     let counters = module.add_variable("drtopt.counters", wide.array(2 * sites.len() as u64).zero());

@@ -11,6 +11,9 @@ use std::ffi::CStr;
 /// A key, a text and a place. The texts make up the message.
 type Parts = Vec<(&'static str, String, Option<Location>)>;
 
+/// Matches every `pass_name`.
+pub const OUR_PASSES: &CStr = c"dgc2stack|simplify-drtcalls";
+
 pub fn pass_name(pass: Pass) -> &'static CStr {
     if pass == Pass::Promote { c"dgc2stack" } else { c"simplify-drtcalls" }
 }
@@ -18,8 +21,11 @@ pub fn pass_name(pass: Pass) -> &'static CStr {
 fn emit(context: &Context, pass: Pass, at: Value, passed: bool, describe: impl FnOnce() -> (&'static str, Parts)) {
     let (pass, function) = (pass_name(pass), at.basic_block().function());
     if context.module.wants_remarks(pass) && !is_runtime_code(function.name()) {
-        let (name, parts) = describe();
-        Remark { pass, passed, name, function, location: source_location(at), parts }.emit();
+        let ((name, mut parts), location) = (describe(), source_location(at));
+        // They tell the inlined copies of a site apart.
+        let callers = location.into_iter().flat_map(Location::callers);
+        parts.extend(callers.map(|call| ("InlinedAt", String::new(), Some(call))));
+        Remark { pass, passed, name, function, location, parts }.emit();
     }
 }
 

@@ -6,6 +6,7 @@
 
 use super::Context;
 use crate::analysis::escape::Basis;
+use crate::ir::is_elf;
 use crate::runtime::d::names::copy_name;
 use llvm::{Function, Value};
 
@@ -30,8 +31,8 @@ impl Context<'_> {
     }
 
     pub(super) fn pin(&self) {
-        let (functions, readdressed, triple) = (self.relied_on.take(), self.readdressed.take(), self.module.triple());
-        let has_weak_aliases = ["linux", "bsd", "elf", "fuchsia"].iter().any(|system| triple.contains(system));
+        let (functions, readdressed) = (self.relied_on.take(), self.readdressed.take());
+        let has_weak_aliases = is_elf(self.module);
         for function in functions.into_iter().filter(|function| !function.is_exact()) {
             let name = copy_name(self.module, function.name(), "pinned");
             let (public, private) = if has_weak_aliases {

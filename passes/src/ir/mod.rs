@@ -18,7 +18,7 @@ pub use memory::{Transfer, has_pointer, is_lifetime_marker, may_be_address, tran
 pub use region::{Region, outline};
 pub use uses::{Path, Use, Visit, classify, path_in, uses_of};
 
-use llvm::{Analyses, BasicBlock, Opcode, Value};
+use llvm::{Analyses, BasicBlock, Module, Opcode, Value};
 use petgraph::graph::DiGraph;
 
 /// The strongly connected components of a graph, those without successors first. It does not recurse.
@@ -53,4 +53,8 @@ pub fn is_cold(analyses: &Analyses, instruction: Value) -> bool {
     let bb = instruction.basic_block();
     is_failure_path(bb)
         || analyses.frequency(bb) * crate::limits::stack::COLD_RATIO < analyses.frequency(bb.function().entry())
+}
+
+pub fn is_elf(module: Module) -> bool {
+    ["linux", "bsd", "elf", "fuchsia"].iter().any(|system| module.triple().contains(system))
 }
