@@ -5,13 +5,18 @@ import re
 from collections import deque
 from dataclasses import dataclass, field, replace
 
-from .grammar import CLOSURES, DECLARATION, GENERIC, GLANCES, KINDS, NOT_LEAF, THEMES
+from .constructs import CONSTRUCTS
+from .grammar import CLOSURES, DECLARATION, GENERIC, NOT_LEAF, THEMES
+from .kinds import GLANCES, KINDS
 from .tree import Block, Clause, Program, Statement, Text, prefix
+from .workloads import BULK, DESCENTS, INNER_CALLS, TAIL_CALLS
 
 HOLE = re.compile(r"#(?:(?P<name>[a-z])\b(?:(?P<how>[:=])(?P<of>\w+))?|(?P<ref>&?)(?P<kind>\w+))")
 VARIABLE_KINDS = re.compile(r"#(?:&|[a-z]=)(\w+)")
 ATTRIBUTES = ("pragma(inline, false) ", "pragma(inline, false) ", "")
-PRODUCTIONS_PER_PROGRAM = 20
+ALL_THEMES = THEMES | CONSTRUCTS
+# Productions in a program. Most are small, since compiling is nearly all of the cost.
+SIZES = (3, 4, 5, 6, 8, 16)
 MAX_NESTING = 4
 
 
@@ -48,13 +53,17 @@ class Function:
     result: str
     parameters: tuple[Variable, ...]
     is_recursive: bool
+    lazy: str | None  # the kind of a `lazy` parameter
+    out: str | None  # the kind of an `out` parameter
 
     def call(self, depth: str) -> str:
         """A production, generic in its result, that calls the function and reads the result."""
         arguments = [f"#&{p.kind}" if p.is_ref else f"#{p.kind}" for p in self.parameters]
-        arguments += [depth] * self.is_recursive
-        call = f"{self.name}({', '.join(arguments)})"
-        return f"TYPE #r:KIND = {call};\nDIGEST(#r)"
+        arguments += [f"#{self.lazy}"] * bool(self.lazy) + ["#o"] * bool(self.out) + [depth] * self.is_recursive
+        call = f"TYPE #r:KIND = {self.name}({', '.join(arguments)});\nDIGEST(#r)"
+        if self.out is None:
+            return call
+        return f"{KINDS[self.out].type} #o:own;\n{call}\n{KINDS[self.out].type} #p:{self.out} = #o;"
 
 
 def definition(name: str, head: str, body: Block) -> Statement:
@@ -64,19 +73,20 @@ def definition(name: str, head: str, body: Block) -> Statement:
 @dataclass
 class Generator:
     seed: int
-    fuel: int = PRODUCTIONS_PER_PROGRAM
     names: int = 0
     declarations: list[Statement] = field(default_factory=list)
     functions: list[Function] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.random = random.Random(self.seed)
-        self.themes = [*self.random.sample(sorted(THEMES), 5), "control", "memory"]
+        self.fuel = self.random.choice(SIZES)
+        self.themes = [*self.random.sample(sorted(ALL_THEMES), 4), "control", "memory"]
         self.kinds = [*self.random.sample(sorted(KINDS), 3), "node", "fixed"]
 
     def program(self) -> Program:
         scope = Scope([Variable("seed", "int")])
-        body: Block = ()
+        roll = self.random.random()
+        body = self.recursion(scope) if roll < 0.15 else self.bulk(scope) if roll < 0.25 else ()
         while self.fuel > 0:
             body += self.statement(scope)
         for variable in scope.variables:
@@ -191,7 +201,7 @@ class Generator:
             kinds = self.kinds + [variable.kind for variable in scope.variables[-4:]]
             choices = [self.for_kind(p, self.random.choice(kinds)) for p in GENERIC]
         else:
-            choices = list(THEMES[self.random.choice(self.themes)])
+            choices = list(ALL_THEMES[self.random.choice(self.themes)])
         if scope.is_leaf:
             choices = [p for p in choices if not re.search(NOT_LEAF, p)] or ["mix(#int);"]
         return self.expand(self.random.choice(choices), scope)
@@ -206,23 +216,68 @@ class Generator:
             self.random.choice(["int", *self.kinds]),
             tuple(parameters),
             is_recursive=self.random.random() < 0.2,
+            lazy=self.sometimes_a_kind(),
+            out=self.sometimes_a_kind(),
         )
         scope = Scope(list(parameters), nesting)
-        body = self.filler(scope)
+        listed = [f"{'ref ' * p.is_ref}{KINDS[p.kind].type} {p.name}" for p in parameters]
+        body: Block = ()
+        if function.lazy:
+            listed.append(f"lazy {KINDS[function.lazy].type} later")
+            body += self.expand(self.for_kind("TYPE #a:KIND = later;\nif (#int % 2) #a = later;", function.lazy), scope)
+        body += self.filler(scope)
         if function.is_recursive:
             call = self.for_kind(function.call("depth - 1"), function.result)
             body += self.expand(f"if (depth) {{\n{call}\n}}", scope)
         used = self.random.choice(parameters)
         body += self.expand(self.for_kind(f"DIGEST({used.name})", used.kind), scope)
+        if function.out:
+            listed.append(f"out {KINDS[function.out].type} result")
+            body += self.expand(f"result = #{function.out};", scope)
         body += self.expand(f"return #{function.result};", scope)
 
-        listed = [f"{'ref ' * p.is_ref}{KINDS[p.kind].type} {p.name}" for p in parameters]
         listed += ["uint depth"] * function.is_recursive
         head = f"{self.random.choice(ATTRIBUTES)}{KINDS[function.result].type} {function.name}"
         head += f"{self.random.choice(('', '()'))}({', '.join(listed)})"
         self.declarations.append(definition(function.name, head, body))
         self.functions.append(function)
         return function
+
+    def sometimes_a_kind(self) -> str | None:
+        """No closure: one that is made inside a `lazy` argument would point into the caller's frame."""
+        kind = self.random.choice(self.kinds)
+        return kind if kind != "fun" and self.random.random() < 0.2 else None
+
+    def bulk(self, scope: Scope) -> Block:
+        """Define and call a function that moves much data through little memory."""
+        name = self.fresh(prefix(self.seed) + "f")
+        inner = Scope([Variable("seed", "int")])
+        body = self.filler(inner) + self.expand(self.random.choice(BULK), inner)
+        self.declarations.append(definition(name, f"pragma(inline, false) void {name}(uint seed)", body))
+        return self.expand(f"{name}(#int);", scope)
+
+    def recursion(self, scope: Scope) -> Block:
+        """Define and call a cycle of functions, whose stack use for each level is measured."""
+        names = [self.fresh(prefix(self.seed) + "f") for _ in range(self.random.choice((1, 1, 2, 2, 3)))]
+        kinds = ["int", *self.random.choices(self.kinds, k=self.random.randint(0, 1))]
+        is_tail = self.random.random() < 0.3
+
+        def call(forms: tuple[str, ...], callee: str, depth: str) -> str:
+            arguments = ", ".join([*(f"#{kind}" for kind in kinds), depth])
+            return self.random.choice(forms).replace("NEXT", callee).replace("ARGUMENTS", arguments)
+
+        for name, callee in zip(names, [*names[1:], names[0]], strict=True):
+            parameters = [Variable(self.fresh("v"), kind) for kind in kinds]
+            inner = Scope(list(parameters), nesting=1)
+            body = self.statement(inner) + self.filler(inner)
+            body += self.expand(call(TAIL_CALLS if is_tail else INNER_CALLS, callee, "depth - 1"), inner)
+            if not is_tail:
+                kind = self.random.choice(inner.variables).kind
+                body += self.expand(self.for_kind("...\nDIGEST(#&KIND)\nreturn #int;", kind), inner)
+            listed = ", ".join(f"{KINDS[p.kind].type} {p.name}" for p in parameters)
+            head = f"{self.random.choice(ATTRIBUTES)}uint {name}({listed}, uint depth)"
+            self.declarations.append(definition(name, head, body))
+        return self.expand(call(DESCENTS, names[0], "recursionDepth"), scope)
 
     def subclass(self) -> str:
         name = self.fresh(prefix(self.seed) + "C")

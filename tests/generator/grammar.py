@@ -1,4 +1,4 @@
-"""What generated programs are made of.
+"""The statements of generated programs.
 
 Holes in a production:
 
@@ -17,109 +17,11 @@ Three rules keep programs free of unspecified behaviour:
 - Whether an append moves cannot be seen. A `fixed` array is written but never appended to, a
   `growing` one the reverse, and the two never share a block. An `own` array may do both, as
   it has no alias until its last write.
-- Expressions have no side effects, no reference variable is null and every index is in range.
+- No expression has a side effect whose order can be seen, no reference variable is null and every index is in range.
 - Nothing points into a frame, and no closure captures a `ref` parameter.
 
 Only one operand of a concatenation is unbounded, so that sizes do not grow exponentially.
 """
-
-from dataclasses import dataclass
-
-
-@dataclass(frozen=True)
-class Kind:
-    """A D type with a discipline of use."""
-
-    type: str
-    simplest: str
-    kept: str  # the global through which a value escapes
-    digest: str  # adds the value `%s` to the checksum
-    productions: tuple[str, ...]
-
-
-FRESH_ARRAYS = (
-    "new uint[#digit]",
-    "new uint[#int % 9]",
-    "new uint[#int % 4 == 0 ? 700 : 5]",
-    "[#int, #int, #int]",
-    "#&fixed.dup",
-    "#&growing.dup",
-    "(#&fixed ~ #int)",
-    "(#&growing ~ #&fixed.few)",
-    "(#&fixed ~ #&fixed.few ~ #int)",
-)
-
-KINDS = {
-    "int": Kind("uint", "1u", "checksum", "mix(%s);", (
-        "#digit", "(#int + #int)", "(#int * 31 ^ #int)", "#&node.value", "#&box.value",
-        "#&box.lanes[#int % 4]", "(*#&pointer)", "#&fixed.at(#int)", "#&growing.at(#int)",
-        "#&growing.count", "#&text.at(#int)", "#&grid[#int % $].at(#int)", "#&pair.tag",
-        "#&node.cells.at(#int)", "uint(#&node is #&node)", "uint(#&pointer is #&pointer)",
-        "#&shape.side", "#&nodes.count",
-    )),
-    "node": Kind("Node", "new Node(1)", "keptNode", "digest(%s);", (
-        "new Node(#int)", "new Node(#int, #node)", "new Node(#int, null, #fixed)",
-        "either(#a=node.next, #a)", "either(#&box.node, #node)", "#&pair.node",
-        "(#int % 2 ? #node : #node)", "(#a=nodes.length ? #a[#int % $] : #node)",
-    )),
-    "box": Kind("Box*", "new Box", "keptBox", "digest(%s);", (
-        "new Box", "new Box(#int)", "new Box(#int, #node)", "(#int % 2 ? #box : #box)",
-    )),
-    "pair": Kind("Pair", "Pair(new Node(1))", "keptPair", "digest(%s.node);", (
-        "Pair(#node, #int)",
-    )),
-    "pointer": Kind("uint*", "new uint", "keptPointer", "mix(*%s);", (
-        "new uint", "new uint(#int)", "&#&node.value", "&#&box.lanes[#int % 4]",
-        "(#a=fixed.length ? &#a[#int % $] : #pointer)",
-    )),
-    "fixed": Kind("uint[]", "new uint[1]", "keptFixed", "digest(%s);", (
-        *FRESH_ARRAYS, "#&fixed[$ / 2 .. $]", "#&node.cells", "#&box.lanes[]",
-        "#&grid[#int % $]", "#&pointer[0 .. 1]",
-    )),
-    "growing": Kind("uint[]", "(uint[]).init", "keptGrowing", "digest(%s);", (
-        *FRESH_ARRAYS[1::2], "(uint[]).init", "(uint[]).init", "#&growing[0 .. $ / 2]",
-        "#&growing[$ / 2 .. $]", "#&node.items",
-    )),
-    "nodes": Kind("Node[]", "(Node[]).init", "keptNodes", "digest(%s);", (
-        "(Node[]).init", "[#node, #node]", "#&nodes.dup", "(#&nodes ~ #node)",
-    )),
-    "text": Kind("string", '"a"', "keptText", "digest(%s);", (
-        '"key"', '"abcdef"[0 .. #int % 7]', "(#text ~ #text.few)", "#&text[$ / 2 .. $]",
-        "(#text ~ ':' ~ #text.few)", "#&text.idup",
-    )),
-    "grid": Kind("uint[][]", "[new uint[1]]", "keptGrid", "digest(%s);", (
-        "new uint[][](#int % 4 + 1, #int % 6)", "new uint[][](#digit, #digit)",
-        "[#fixed, #fixed]", "#&grid.dup",
-    )),
-    "table": Kind("uint[uint]", "(uint[uint]).init", "keptTable", "digest(%s);", (
-        "(uint[uint]).init", "[0u: #digit, 1u: #digit, 3u: #digit]", "[#int % 5: #int]",
-    )),
-    "words": Kind("uint[string]", "(uint[string]).init", "keptWords", "digest(%s);", (
-        "(uint[string]).init", '["key": #digit, "a": #digit, "ab": #digit]',
-    )),
-    "fun": Kind("Fun", "keptFun", "keptFun", "mix(%s(2));", (
-        "(delegate uint(uint x) => x * #&int + #int)", "(delegate uint(uint x) => x ^ #int)",
-    )),
-    "shape": Kind("Shape", "new Shape(1)", "keptShape", "mix(%s.area());", (
-        "new Shape(#int)", "new Square(#int)", "new Ring(#shape)", "new Keeper(#int)",
-        "new #subclass(#int)", "(#int % 2 ? cast(Shape) #shape : #shape)",
-    )),
-    "sized": Kind("Sized", "keptSized", "keptSized", "mix(%s.size());", (
-        "new Square(#int)", "new Ring(#shape)", "new Keeper(#int)",
-    )),
-}  # fmt: skip
-
-# Cheaper than a digest, and no call: with these a block can vanish into registers.
-GLANCES = {
-    "node": "%s.value",
-    "box": "%s.value + %s.lanes[1]",
-    "pair": "%s.node.value",
-    "fixed": "%s.at(0) + %s.at(#int)",
-    "growing": "%s.at(#int) + %s.count",
-    "text": "%s.at(#int)",
-    "grid": "%s[0].at(#int)",
-    "shape": "%s.side",
-}
 
 # Productions for any kind, in which KIND, TYPE, KEPT and DIGEST(variable) stand for its fields.
 DECLARATION = "TYPE #a:KIND = #KIND;"
@@ -148,7 +50,7 @@ GENERIC = (
     }""",
 )
 
-# Statements by theme. Each program draws a few themes, so that they meet often.
+# Statements by theme. Each program draws a few themes, so that they meet often. constructs.py has more.
 THEMES = {
     "control": (
         "foreach (uint #i:int; 0 .. #int % 5) {\n...\n}",
@@ -420,7 +322,7 @@ THEMES = {
 }
 
 # Matches a production that may run generated code or unwind.
-NOT_LEAF = r"[tT]hrow|try|scope \(|apply\(|\.visit\(|#g:own\(|#&fun\(|:fun\b"
+NOT_LEAF = r"[tT]hrow|try|scope \(|apply\(|\.visit\(|#g:own\(|#&fun\(|:fun\b|goto #"
 
 # What starts a closure: the rest of its line, and its block, must not see `ref` parameters.
-CLOSURES = ("delegate", "uint #g:own(")
+CLOSURES = ("delegate", "#g:own(")

@@ -95,7 +95,9 @@ def simpler_packs(pack: Pack) -> Iterator[Pack]:
         yield from deletions(pack)
     for index, program in enumerate(pack):
         for declarations in simpler_declarations(program.declarations):
-            yield swap(pack, index, replace(program, declarations=prune(declarations, frozenset())))
+            # Functions may call those that follow them.
+            known = frozenset(name for declaration in declarations for name in declaration.declares)
+            yield swap(pack, index, replace(program, declarations=prune(declarations, known)))
 
 
 def shrink(programs: Sequence[Program], fails: Callable[[Pack], bool], attempts: int) -> Pack:

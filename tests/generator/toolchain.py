@@ -1,5 +1,7 @@
 """Build and run a pack in one configuration."""
 
+import hashlib
+import json
 import os
 import re
 import shlex
@@ -9,12 +11,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from support.toolchain import LDC
+from support.toolchain import DIST, LDC, PLUGIN
 
-from .tree import Program, write
+from .tree import Program, sources, write
 
 BUILD_SECONDS = 600
-RUN_SECONDS = 60
+RUN_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -24,26 +26,28 @@ class Config:
     options: str = "verify-each"
 
 
-ORACLE = Config("O0", "-O0")
+UNOPTIMISED = Config("O0", "-O0 --singleobj")
+CHECK_MODE = Config("check", "-O2 --singleobj", "verify-each;check")
 
 # Configurations in which every rewrite is on.
 STRONG = (
-    Config("O2", "-O2"),
-    Config("check", "-O2", "verify-each;check"),
+    Config("O2", "-O2 --singleobj"),
+    CHECK_MODE,
     Config("thin-lto", "-O2 -flto=thin"),
-    Config("O3", "-O3 -release -g"),
-    Config("full-lto", "-O3 -flto=full"),
+    Config("O3", "-O3 -release -g --singleobj"),
+    Config("full-lto", "-O3 -release -flto=full"),
+    Config("separate", "-O3 -release"),
+    Config("linkonce", "-O2 -release --linkonce-templates"),
 )
-WEAK = (Config("O1", "-O1"), Config("Os", "-Os"), Config("Oz", "-Oz"))
+WEAK = tuple(Config(level, f"-{level} --singleobj") for level in ("O1", "Os", "Oz"))
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`fault` names the step that went wrong, if any, and `messages` is what it said."""
+    """What each program printed, by seed. If the pack did not build, `errors` says why."""
 
-    fault: str | None
-    messages: str
-    checksums: dict[int, str] = field(default_factory=dict)
+    errors: str = ""
+    outputs: dict[int, str] = field(default_factory=dict)
     rewrites: frozenset[tuple[str, int]] = frozenset()
 
 
@@ -76,36 +80,66 @@ def execute(command: list[str], directory: Path, seconds: int, options: str) -> 
 
 
 @dataclass(frozen=True)
-class Toolchain:
-    """Without a plugin, builds use LLVM's passes alone."""
+class Compiler:
+    """A command that takes ldc2's arguments."""
 
-    plugin: Path | None
+    words: tuple[str, ...]
+    lto_flags: tuple[str, ...] = ()
+    # For the programs that it builds.
+    run_flags: tuple[str, ...] = ()
 
     def command(self, config: Config, files: Sequence[str]) -> list[str]:
-        is_lto = "-flto" in config.flags
-        command = [LDC.program, *LDC.use_lld, *config.flags.split(), *files, "-of=pack"]
-        command += [] if is_lto else ["--singleobj"]
-        if self.plugin is None or config == ORACLE:
-            return [*command, "--disable-d-passes"]
-        command.append(f"--plugin={self.plugin}")
-        return [*command, f"-L--load-pass-plugin={self.plugin}"] if is_lto else command
+        lto_flags = self.lto_flags if "-flto" in config.flags else ()
+        return [*self.words, *LDC.use_lld, *config.flags.split(), *lto_flags, *files, "-of=pack"]
 
-    def script(self, config: Config, files: Sequence[str]) -> str:
-        """A shell line that does what `run` does."""
-        build = shlex.join(self.command(config, files))
-        return f"DRTOPT={shlex.quote(config.options)} {build} && ./pack"
+    def invocation(self, seed: int) -> list[str]:
+        return ["./pack", str(seed), *self.run_flags]
 
     def run(self, pack: Sequence[Program], config: Config) -> Outcome:
+        """Each program runs in a process of its own, so that the gauges show no other."""
         with tempfile.TemporaryDirectory(prefix="drtopt-fuzz-") as name:
             directory = Path(name)
             log = directory / "rewrites.log"
             log.touch()
-            command = self.command(config, write(pack, directory))
             options = f"{config.options};log={log}"
-            built, messages = execute(command, directory, BUILD_SECONDS, options)
+            built, messages = execute(self.command(config, write(pack, directory)), directory, BUILD_SECONDS, options)
             if not built:
-                return Outcome("build", messages)
-            ran, output = execute(["./pack"], directory, RUN_SECONDS, options)
-            printed = re.findall(r"^(\d+) ([0-9a-f]{8})$", output, re.MULTILINE)
-            checksums = {int(seed): checksum for seed, checksum in printed}
-            return Outcome(None if ran else "run", output, checksums, read_log(log.read_text()))
+                return Outcome(messages)
+            outputs = {}
+            for program in pack:
+                ran, output = execute(self.invocation(program.seed), directory, RUN_SECONDS, options)
+                outputs[program.seed] = output if ran else f"failed: {output}"
+            return Outcome("", outputs, read_log(log.read_text()))
+
+    def run_once(self, pack: Sequence[Program], config: Config, cache: Path) -> Outcome:
+        """Like `run`, for a compiler that does not change between campaigns."""
+        files = sources(pack)
+        key = json.dumps([LDC.version, self.command(config, list(files)), files])
+        entry = cache / hashlib.sha256(key.encode()).hexdigest()
+        if entry.exists():
+            return Outcome("", dict(json.loads(entry.read_text())))
+        outcome = self.run(pack, config)
+        if not outcome.errors and not any(output.startswith("failed") for output in outcome.outputs.values()):
+            cache.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile("w", dir=cache, delete=False) as draft:
+                json.dump(list(outcome.outputs.items()), draft)
+            Path(draft.name).replace(entry)
+        return outcome
+
+    def script(self, config: Config, files: Sequence[str], seed: int) -> str:
+        """A shell line that does what `run` does."""
+        build, run = shlex.join(self.command(config, files)), shlex.join(self.invocation(seed))
+        return f"DRTOPT={shlex.quote(config.options)} {build} && {run}"
+
+
+def without_plugin(flags: Sequence[str] = ()) -> Compiler:
+    return Compiler((LDC.program, "--disable-d-passes", *flags))
+
+
+def with_plugin(flags: Sequence[str] = ()) -> Compiler:
+    plugin = PLUGIN.absolute()
+    return Compiler((LDC.program, f"--plugin={plugin}", *flags), (f"-L--load-pass-plugin={plugin}",))
+
+
+def with_command(flags: Sequence[str] = ()) -> Compiler:
+    return Compiler((str(DIST.absolute() / "bin/drtopt"), LDC.program, *flags))

@@ -4,7 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-PRELUDE = Path(__file__).parent / "Inputs/prelude.d"
+INPUTS = Path(__file__).parent / "Inputs"
+PRELUDE = INPUTS / "prelude.d"
+# The code of a table is slow to compile, so a pack reads only those that it names.
+TABLES = ("keptTable", "keptWords", "keptKeyed", "keptLinks")
 
 
 @dataclass(frozen=True)
@@ -60,19 +63,32 @@ def lines(block: Iterable[Statement], indent: str = "") -> Iterator[str]:
                 yield indent + "}"
 
 
+def is_beside_entry(declaration: Statement) -> bool:
+    """True of a third of the callees. It depends on the name, so that shrinking moves nothing."""
+    return any(name.endswith(("main", "3", "6", "9")) for name in declaration.declares)
+
+
 def sources(pack: Sequence[Program]) -> dict[str, str]:
-    """The files of one executable. Callees get their own module, for LTO to cross."""
-    callees = ["module callees;", "import prelude;"]
-    entries = ["module entries;", "import callees, prelude;"]
+    """The files of one executable, which runs the program whose seed is its argument."""
+    callees = ["module callees;", "import entries, prelude;"]
+    entries = ["module entries;", "import callees, prelude;", "import core.runtime, core.stdc.stdlib;"]
     for program in pack:
-        callees += lines(program.declarations[:-1])
-        entries += lines(program.declarations[-1:])
-    runs = [f"    run({program.seed}, &{prefix(program.seed)}main);" for program in pack]
-    entries += ["void main() {", *runs, "}"]
+        for declaration in program.declarations:
+            (entries if is_beside_entry(declaration) else callees).extend(lines([declaration]))
+    text = "\n".join(callees + entries)
+    entries += [
+        f"void digestTables() {{ {' '.join(f'digest({table});' for table in TABLES if table in text)} }}",
+        "void main() {",
+        "    switch (atol(Runtime.cArgs.argv[1])) {",
+        *(f"    case {it.seed}: return run(&{prefix(it.seed)}main, &digestTables);" for it in pack),
+        "    default: assert(0);",
+        "    }",
+        "}",
+    ]
     return {
         "entries.d": "\n".join(entries) + "\n",
         "callees.d": "\n".join(callees) + "\n",
-        "prelude.d": PRELUDE.read_text(),
+        **{path.name: path.read_text() for path in sorted(INPUTS.glob("*.d"))},
     }
 
 

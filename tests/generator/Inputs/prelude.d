@@ -2,13 +2,12 @@
 module prelude;
 
 import core.memory : GC;
-import core.stdc.stdio : fflush, printf, stdout;
-import core.stdc.string : memset;
-import core.volatile : volatileLoad, volatileStore;
+import core.thread : Thread;
+import core.volatile : volatileLoad;
 import ldc.intrinsics : llvm_expect;
+public import core.thread : Fiber;
+public import gauges;
 public import std.array : Appender, appender, split;
-
-extern (C) __gshared string[] rt_options = ["gcopt=parallel:0"];
 
 alias Fun = uint delegate(uint);
 
@@ -31,6 +30,58 @@ struct Box { uint value; Node node; uint[4] lanes = 3; }
 
 // Small enough to be passed in integer registers.
 struct Pair { Node node; uint tag; }
+
+struct Key { uint id; string name; }
+
+struct Tagged
+{
+    union { Node node; size_t bits; double number; }
+    bool isNode;
+}
+
+final class Owner
+{
+    Handle handle;
+    pragma(inline, true) this(Handle handle) { this.handle = handle; }
+}
+
+// When the collector runs a destructor is unspecified, so only the other runs count.
+struct Counted
+{
+    uint value = 5, copies;
+    this(this) { ++copies; ++postblits; }
+    ~this()
+    {
+        if (!GC.inFinalizer)
+            destroyed += value + copies;
+        value = 0xDEAD;
+    }
+}
+
+struct Chain
+{
+    Node first;
+    int opApply(scope int delegate(Node) visit)
+    {
+        uint steps;
+        for (auto node = first; node && steps++ < 3; node = node.next)
+            if (const stop = visit(node))
+                return stop;
+        return 0;
+    }
+}
+
+struct Times
+{
+    uint rounds;
+    pragma(inline, false) int opApply(int delegate(uint) visit)
+    {
+        foreach (i; 0 .. rounds)
+            if (const stop = visit(i))
+                return stop;
+        return 0;
+    }
+}
 
 interface Sized { uint size(); }
 
@@ -72,7 +123,7 @@ final class Failure : Exception
 
 __gshared
 {
-    uint checksum, input = 5;
+    uint checksum, postblits, destroyed, input = 5;
     Node keptNode;
     Box* keptBox;
     uint* keptPointer;
@@ -81,6 +132,16 @@ __gshared
     Fun keptFun;
     Shape keptShape;
     Sized keptSized;
+    uint[4] keptQuad;
+    double keptReal = 0;
+    double[] keptReals;
+    void[] keptBytes;
+    Tagged* keptTagged;
+    Owner keptOwner;
+    Handle[] keptHandles;
+    Counted[] keptCounted;
+    uint[Key] keptKeyed;
+    Node[uint] keptLinks;
 }
 Pair keptPair;
 Node[] keptNodes;
@@ -95,6 +156,11 @@ pragma(inline, true)
     uint count(T)(T[] array) { return cast(uint) array.length; }
     T[] few(T)(T[] array) { return array[0 .. $ % 7]; }
     Node either(Node node, Node fallback) { return node ? node : fallback; }
+    uint[4] quad(uint a, uint b) { return [a, b, a + b, a ^ b]; }
+    void[] untyped(T)(T[] array) { return array; }
+    uint whole(double number) { return number >= 0 && number < 1e9 ? cast(uint) (4 * number) : number != number; }
+    Tagged* tag(Node node) { auto made = new Tagged; made.node = node; made.isNode = true; return made; }
+    Tagged* tag(uint value) { auto made = new Tagged; made.number = value; return made; }
     bool rarely(uint value) { return llvm_expect(value % 8 == 3, false); }
 }
 
@@ -107,6 +173,16 @@ uint apply(Fun fun, uint rounds)
         total += fun(i);
     return total;
 }
+
+T lazily(T)(lazy T value) { return value; }
+
+T opaque(T)(T pointer) { return cast(T) volatileLoad(cast(size_t*) &pointer); }
+
+enum fiberStack = 1 << 18;
+
+void onFiber(void delegate() task) { new Fiber(task, fiberStack).call(); }
+
+void onThread(void delegate() task) { new Thread({ keptPair = Pair(new Node(2)); task(); }).start().join(); }
 
 uint mayKeep(Node node, uint value)
 {
@@ -161,6 +237,26 @@ void digest(Box* box)
     digest(box.lanes[]);
 }
 
+void digestReals(T)(const(T)[] array)
+{
+    foreach (number; array)
+        mix(whole(number));
+}
+
+void digest(Tagged* tagged)
+{
+    if (tagged.isNode)
+        digest(tagged.node);
+    else
+        mix(whole(tagged.number));
+}
+
+void digestCounted(const(Counted)[] array)
+{
+    foreach (ref element; array)
+        mix(element.value * 8 + element.copies);
+}
+
 void digest(T)(T[] array) if (is(T == Node) || is(T == uint[]))
 {
     foreach (element; array)
@@ -168,59 +264,44 @@ void digest(T)(T[] array) if (is(T == Node) || is(T == uint[]))
 }
 
 // A sum, because the order of iteration is unspecified.
-void digest(Key)(uint[Key] table)
+void digest(K, V)(V[K] table)
 {
     uint total;
     foreach (key, value; table)
-        total += cast(uint) hashOf(key) * (2 * value + 1);
+    {
+        static if (is(V == Node))
+            const number = value.value;
+        else
+            const number = value;
+        total += cast(uint) hashOf(key) * (2 * number + 1);
+    }
     mix(total);
 }
 
-void scrubStack()
+void fillGlobals()
 {
-    ulong[2048] junk = void;
-    foreach (ref word; junk)
-        volatileStore(&word, 0xA5A5_A5A5_A5A5_A5A5);
-}
-
-// Collects, then overwrites blocks that the collector considers free.
-void collect()
-{
-    __gshared void* last;
-    scrubStack();
-    GC.collect();
-    for (size_t size = 16; size <= 65_536; size += size < 128 ? 16 : size)
-        foreach (i; 0 .. size <= 128 ? 256 : 4)
-            last = memset(GC.malloc(size, GC.BlkAttr.NO_SCAN), 0x5A, size);
-}
-
-void reset()
-{
-    checksum = 0;
     keptNode = new Node(1);
     keptBox = new Box;
     keptPointer = new uint;
-    keptFixed = keptGrowing = null;
     keptGrid = new uint[][](1, 1);
     keptFun = &(new Constant).get;
     keptShape = new Shape(1);
     keptSized = new Square(1);
     keptPair = Pair(new Node(2));
-    keptNodes = null;
-    keptText = null;
-    keptTable = null;
-    keptWords = null;
+    keptTagged = tag(1);
+    keptOwner = new Owner(open());
+    keptHandles = [open()];
 }
 
 final class Constant { uint get(uint) { return 1; } }
 
 // Runs one program, then reads all that it left in globals, when its frames are gone.
-void run(ulong seed, void function(uint) program)
+void run(void function(uint) program, void function() digestTables)
 {
     import core.runtime : Runtime;
 
     Runtime.traceHandler = null;
-    reset();
+    fillGlobals();
     try
         program(volatileLoad(&input));
     catch (Failure failure)
@@ -237,11 +318,18 @@ void run(ulong seed, void function(uint) program)
     digest(keptPair.node);
     digest(keptNodes);
     digest(keptText);
-    digest(keptTable);
-    digest(keptWords);
+    digest(keptQuad[]);
+    mix(whole(keptReal));
+    digestReals(keptReals);
+    digest(cast(uint[]) keptBytes);
+    digest(keptTagged);
+    digestCounted(keptCounted);
+    digestTables();
+    expectOpen(keptOwner.handle.id);
+    expectOpen(keptHandles[$ - 1].id);
+    mix(destroyed);
     mix(*keptPointer + keptShape.area() + keptPair.tag);
     mix(keptSized.size());
     mix(keptFun(3));
-    printf("%llu %08x\n", seed, checksum);
-    fflush(stdout);
+    report(checksum);
 }
