@@ -90,10 +90,11 @@ class Compiler:
 
     def command(self, config: Config, files: Sequence[str]) -> list[str]:
         lto_flags = self.lto_flags if "-flto" in config.flags else ()
-        return [*self.words, *LDC.use_lld, *config.flags.split(), *lto_flags, *files, "-of=pack"]
+        # No `-of`, which implies `--singleobj`. The executable is named after the first file.
+        return [*self.words, *LDC.use_lld, *config.flags.split(), *lto_flags, *files]
 
     def invocation(self, seed: int) -> list[str]:
-        return ["./pack", str(seed), *self.run_flags]
+        return ["./entries", str(seed), *self.run_flags]
 
     def run(self, pack: Sequence[Program], config: Config) -> Outcome:
         """Each program runs in a process of its own, so that the gauges show no other."""

@@ -4,7 +4,8 @@ A program has at most one, and runs it once. grammar.py explains the holes.
 """
 
 # A queue that stays short while 100,000 nodes pass. Whatever still points to its first node keeps them all.
-DRAIN = """Node #t:own = #h;
+# So would a stale word in a dead frame, which is no fault of the plugin's.
+DRAIN = """Node #t:own = #h; scrubStack();
 foreach (uint #i:own; 0 .. input * 20_000) {
     #t = #t.next = new Node(#i);
     if (#i >= 10) #h = #h.next;
