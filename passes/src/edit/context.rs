@@ -7,8 +7,8 @@ use crate::analysis::stack::{Budgets, Recursion, Stack};
 use crate::analysis::vtables::Vtables;
 use crate::ir::{Marked, Marker, has_visible_body, instruction_count, is_open};
 use crate::limits::copies::TOO_LARGE_TO_INLINE;
-use crate::runtime::Runtime;
 use crate::runtime::d::names::is_main;
+use crate::runtime::{Hook, Runtime, Template};
 use indexmap::{IndexMap, IndexSet};
 use llvm::{Analyses, Function, Module, Place};
 use rustc_hash::FxHashSet;
@@ -170,7 +170,11 @@ impl<'a> Context<'a> {
 
     /// The bytes for more slots in the function, if they have at most this alignment.
     pub fn room(&self, function: Function, recursion: &Recursion, alignment: u64) -> u64 {
-        self.program().stack.borrow().room(function, recursion, alignment)
+        // These are worth more inlined into a caller, which a slot would prevent.
+        match self.runtime.hook_of(function) {
+            Some(Hook::Primitive(_) | Hook::Template(Template::SetLength | Template::SetLengthWorker)) => 0,
+            _ => self.program().stack.borrow().room(function, recursion, alignment),
+        }
     }
 
     /// Whether the link may inline the function, perhaps into a recursion. Only then can its frame be judged.

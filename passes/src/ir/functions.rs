@@ -87,7 +87,7 @@ pub fn instruction_count(function: Function) -> usize {
     function.instructions().filter(|at| !at.as_call().is_some_and(is_annotation)).count()
 }
 
-/// Returns whether it was done.
+/// Returns whether it was done. It is not for a callee with slots, which the caller's budget has not counted.
 pub fn inline(call: Call) -> bool {
-    call.callee().is_some_and(can_copy) && call.inline()
+    call.callee().is_some_and(|callee| can_copy(callee) && !variables(callee).any(super::is_slot)) && call.inline()
 }
