@@ -1,6 +1,8 @@
 // Which switches, comparisons and loops over text get inline code, and which keep their calls.
 // RUN: %ldc --plugin=%plugin -O2 -release -output-ll %s -of=%t.ll
 // RUN: FileCheck %s < %t.ll
+// With debug info the body keeps its own frame, and so its lines.
+// RUN: %ldc --plugin=%plugin -O2 -release -g -output-ll %s -of=%t.ll && grep 'call i32 .*forwards.*__foreachbody' %t.ll
 extern (C):
 
 // CHECK-LABEL: define {{.*}}@keyword(

@@ -39,7 +39,7 @@ fn examine(context: &Context, call: Call) -> Option<Function> {
 }
 
 /// `i32 (text, the body's context)`
-fn build_loop(context: &Context, function: Function, body: Function) {
+fn build_loop(context: &Context, function: Function, body: Function, has_lines: bool) {
     let (module, build) = (context.module, Builder::for_body(function));
     let [text, closure] = function.parameters().collect::<Vec<_>>()[..] else { unreachable!("two parameters") };
     let (word, wide) = (module.word(), module.integer(32));
@@ -69,7 +69,12 @@ fn build_loop(context: &Context, function: Function, body: Function) {
     build.move_to_end(visit);
     let arguments =
         if body.parameters().count() == 2 { vec![closure, character] } else { vec![closure, index, character] };
-    let result = *build.call(body, &arguments);
+    let result = build.call(body, &arguments);
+    // The loop has no debug info, so a body that was inlined into it would lose its lines.
+    if has_lines {
+        result.add_attribute(Place::Whole, "noinline", 0);
+    }
+    let result = *result;
     build.branch(build.is_zero(result), advance, stop);
 
     // The body has the index by reference.
@@ -100,8 +105,9 @@ impl Transform for DecodeLoops {
         let module = context.module;
         for (call, body) in changes {
             let signature = Type::function(module.integer(32), &[slice_type(module), module.pointer()], false);
-            let function =
-                context.private_function("drtopt.decode_loop", signature, body, |it| build_loop(context, it, body));
+            let function = context.private_function("drtopt.decode_loop", signature, body, |it| {
+                build_loop(context, it, body, call.location().is_some())
+            });
             function.add_attribute(Place::Whole, "noinline", 0);
             let closure = Builder::before(*call).extract(call.operand(1), 0);
             replace_hook(call, function, &[call.operand(0), closure]);
