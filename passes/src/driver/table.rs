@@ -97,8 +97,19 @@ pub const TABLE: &[Row] = {
     ]
 };
 
+/// Copied out at compile time: code that reads `TABLE` links every transform and so LLVM, which unit tests lack.
+const REWRITES_BY_ROW: [&[Rewrite]; TABLE.len()] = {
+    let mut rewrites: [&[Rewrite]; TABLE.len()] = [&[]; TABLE.len()];
+    let mut row = 0;
+    while row < TABLE.len() {
+        rewrites[row] = TABLE[row].rewrites;
+        row += 1;
+    }
+    rewrites
+};
+
 /// Each once, in the order of the table.
 pub fn rewrites() -> impl Iterator<Item = Rewrite> {
     let mut seen = rustc_hash::FxHashSet::default();
-    TABLE.iter().flat_map(|row| row.rewrites).copied().filter(move |rewrite| seen.insert(rewrite.name))
+    REWRITES_BY_ROW.into_iter().flatten().copied().filter(move |rewrite| seen.insert(rewrite.name))
 }
