@@ -97,7 +97,7 @@ fn examine(host: Host, program: &Path, is_needed: bool) -> Result<Option<bool>> 
     let works = try_host(host, program, major)?;
     if works && host == Host::Ldc2 {
         match why_no_collector(program)? {
-            None => writeln!(stdout(), "{:<12} linked into executables if DRTOPT_COLLECTOR=1", "collector")?,
+            None => writeln!(stdout(), "{:<12} linked into executables", "collector")?,
             Some(reason) => writeln!(stdout(), "{:<12} left out: {reason}", "collector")?,
         }
     }

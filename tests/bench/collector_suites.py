@@ -30,7 +30,7 @@ def ratios(stock: Sample, ours: Sample) -> Row:
 def measure_druntime(folder: str, name: str, effort: Effort) -> Row:
     root = debian.source("ldc") / "runtime/druntime/benchmark"
     workload = Workload(root / folder / f"{name}.d", [root / "extra-files/dante.txt"] if name in READ_TEXT else [])
-    ways = [Way("stock"), Way("ours", prefix=["env", "DRTOPT_COLLECTOR=1", DIST / "bin/drtopt"])]
+    ways = [Way("stock"), Way("ours", prefix=[DIST / "bin/drtopt"])]
     programs = {output_path("druntime", f"{name}.{way.name}"): way for way in ways}
     for program, way in programs.items():
         run(with_ldc(workload, way, program))

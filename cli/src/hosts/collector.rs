@@ -17,10 +17,6 @@ const OBSTACLE: &str = "obstacle";
 /// The collector keeps druntime's private layout of arrays, so it is linked only where it was tested.
 const TESTED_DRUNTIME: &str = "2.112";
 
-pub fn is_asked_for() -> bool {
-    std::env::var_os("DRTOPT_COLLECTOR").is_some_and(|value| value == "1")
-}
-
 /// The objects to link, or why the collector is left out.
 pub type Choice = Result<[PathBuf; 2], String>;
 

@@ -170,10 +170,7 @@ pub fn flags(program: &Path, plugin: &Path, given: &Given, switches: &Switches) 
     // dub gives its links no level.
     let level = switches.dub_level.filter(|_| !step.compiles).unwrap_or(level_of(given));
     let ldc = &behind(program)?;
-    let wants_collector = collector::is_asked_for()
-        && step.output == Output::Executable
-        && !switches.no_collector
-        && !switches.passes_only;
+    let wants_collector = step.output == Output::Executable && !switches.no_collector && !switches.passes_only;
     let collector = if wants_collector { collector::choose(ldc, plugin, given)?.ok() } else { None };
     Run { ldc, plugin, given, switches, step, level, collector }.flags()
 }

@@ -45,7 +45,7 @@ pub struct Switches {
     /// Optimise the whole program also when ldc2 compiles and links in separate steps, or would share Phobos
     #[arg(long, visible_alias = "phobos")]
     whole_program: bool,
-    /// Keep druntime's collector, even if DRTOPT_COLLECTOR=1 asks for drtopt's
+    /// Keep druntime's collector in place of drtopt's
     #[arg(long)]
     no_collector: bool,
     /// Save remarks with source lines, for `drtopt report`
