@@ -96,7 +96,8 @@ impl Builder {
         self.module.pointer().zero()
     }
 
-    binary!(add LLVMBuildAdd, sub LLVMBuildSub, mul LLVMBuildMul, and LLVMBuildAnd, or LLVMBuildOr, shift_right LLVMBuildLShr);
+    binary!(add LLVMBuildAdd, sub LLVMBuildSub, mul LLVMBuildMul, and LLVMBuildAnd, or LLVMBuildOr, xor LLVMBuildXor);
+    binary!(shift_left LLVMBuildShl, shift_right LLVMBuildLShr);
 
     pub fn freeze(&self, value: Value) -> Value {
         Value(unsafe { LLVMBuildFreeze(self.raw, value.0, UNNAMED) })

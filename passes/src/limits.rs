@@ -17,6 +17,9 @@ pub mod budget {
 
 /// These keep compile time linear in the size of a function.
 pub mod growth {
+    /// The optimised loops that are inlined into their function: how large, and how many.
+    pub const LARGEST_JOINED_LOOP: usize = 200;
+    pub const MOST_JOINED_LOOPS: usize = 4;
     /// The rewrites of one kind that may add code to one function. The sites that run most often get them.
     pub const MOST_PER_FUNCTION: usize = 48;
     /// The appends to one array that gets a buffer, or in one loop that caches capacity. Each adds variables' phis.
@@ -183,6 +186,8 @@ pub mod arrays {
     pub const MOST_APPENDER_LOOPS: usize = 4;
     /// A function with more slice copies outside its loops shares their checks, which keeps its code small.
     pub const MOST_INLINE_COPIES: usize = 2;
+    /// Where a function has more copies that could be short, each has too small a share of the time to be worth the code.
+    pub const MOST_SHORT_COPIES: usize = 6;
     /// The writes that are tried as the one that overwrites a new array.
     pub const MOST_FILLS: usize = 4;
 }
@@ -194,11 +199,21 @@ pub mod tables {
     pub const MOST_ACCESSES: usize = 64;
     /// What a remembered answer adds to a frame.
     pub const ANSWER_BYTES: u64 = 16;
+    /// So many lookups that share a hash in a loop are inlined, at about 50 instructions each.
+    pub const MOST_INLINE_LOOKUPS: usize = 4;
+    /// A longer constant is hashed when the program runs.
+    pub const LONGEST_CONSTANT_KEY: u64 = 1024;
+    /// A slot with room for fewer saves too little to be worth its stack.
+    pub const FEWEST_LOCAL_ENTRIES: u64 = 4;
 }
 
 pub mod strings {
     /// The labels of one `switch`, together. They become code, and each eight bytes of one a level of recursion.
     pub const MOST_LABEL_BYTES: usize = 4096;
+    /// The unoptimised body of a decoding loop that is inlined for sure. LLVM decides on a larger one.
+    pub const LARGEST_LOOP_BODY: usize = 120;
+    /// A function up to this size is mostly what a loop calls, so its comparisons count as being in one.
+    pub const LARGEST_COMPARER: usize = 60;
 }
 
 pub mod lowering {

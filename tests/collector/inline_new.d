@@ -17,7 +17,7 @@
 // RUN: %ldc -O3 --plugin=%plugin %s --output-ll -of=%t.ll && not grep drtopt_gc1 %t.ll
 // RUN: %{build} -flto=thin --output-ll -of=%t.ll && not grep drtopt_gc1 %t.ll
 // RUN: %{build} -mtriple=aarch64-linux-gnu --output-ll -of=%t.ll && not grep drtopt_gc1 %t.ll
-// RUN: env DRTOPT='collector;no-inline-new' %ldc -O3 --plugin=%plugin %s --output-ll -of=%t.ll && not grep 'movq %%fs' %t.ll
+// RUN: env DRTOPT='collector;no-inline-new;no-inline-grow' %ldc -O3 --plugin=%plugin %s --output-ll -of=%t.ll && not grep 'movq %%fs' %t.ll
 import core.memory : GC;
 import core.stdc.stdio : printf;
 
@@ -82,7 +82,7 @@ extern (C) pragma(inline, false)
     // CHECK-LABEL: define {{.*}}@largestFixed(
     // CHECK: drtopt_gc1_cursors
     // CHECK: memset
-    void[] largestFixed() => new ubyte[255];
+    void[] largestFixed() => new ubyte[2046];
 
     // CHECK-LABEL: define {{.*}}@bytes(
     // CHECK: call {{.*}}@drtopt._d_newarrayT.1.n.attrs10.fill0(
@@ -120,7 +120,7 @@ extern (C) pragma(inline, false)
     void[] finalized() => (cast(void*) new Finalized)[8 .. 16];
     void[] com() => (cast(void*) new Com)[8 .. 16];
     void[] destroyed() => new Destroyed[2];
-    void[] tooLarge() => new ubyte[256];
+    void[] tooLarge() => new ubyte[2047];
     void[] unknownAttributes() => GC.calloc(8, attributes)[0 .. 8];
     void[] notOneByte() => new float[3];
     void thrown() { if (count == 1234) throw new Error(cast(string) new ubyte[5]); }
@@ -175,7 +175,8 @@ void main()
     foreach (make; [&plainClass, &linkedClass, &closure, &item, &number, &literal, &fixedPointers, &largestFixed, &bytes,
         &characters, &numbers, &objects, &raw, &inLoop, &finalized, &destroyed, &tooLarge, &notOneByte, &others])
     {
-        foreach (length; [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 15, 16, 21, 22, 31, 32, 47, 48, 127, 128, 176, 255, 256, 257])
+        foreach (length; [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 15, 16, 21, 22, 31, 32, 47, 48, 127, 128, 176, 254, 255,
+            256, 257, 366, 367, 1023, 2046, 2047, 2048, 2049])
         {
             count = length;
             // A collection ends the thread's runs, so the first block comes from the hook.

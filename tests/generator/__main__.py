@@ -24,7 +24,8 @@ REWRITES = (
     "fixed", "sized", "arena", "alternate", "returned", "rare-escape", "append-buffer",
     "early-free", "devirtualize", "specialize", "unused", "null-test", "attributes",
     "slice-copy", "append-loop", "append-run", "append-reserve", "append-concat", "zeroing",
-    "lookup", "literal-table", "cast", "appender", "appender-buffer",
+    "lookup", "literal-table", "cast", "appender", "appender-buffer", "local-table", "hash-once",
+    "string-switch", "first-byte", "short-equal", "short-copy", "put-ascii", "decode-loop",
 )  # fmt: skip
 
 

@@ -179,6 +179,51 @@ CONSTRUCTS = {
         }
         digest(#a);""",
     ),
+    # Tables that no other statement sees, and so may start on the stack.
+    "scratch": (
+        """uint[uint] #t:own;
+        foreach (uint #i:int; 0 .. #int % 40) {
+            #t[#int % 31] += #i;
+            ...leaf
+        }
+        mix(cast(uint) #t.length + #t.get(#int % 31, 0));""",
+        """Node[uint] #t:own;
+        foreach (uint #i:int; 0 .. #int % 30 + 1) {
+            #t[#i] = #node;
+        }
+        ...
+        Node #n:node = #t[0];""",
+        """uint[string] #t:own;
+        #t[#text] = #int;
+        uint* #p:own = &#t.require(#text.few, #digit);
+        ...
+        #t.remove(#text);
+        mix(*#p);
+        foreach (#e:own; #t.byKeyValue) mix(#e.value);""",
+        "uint[uint] #t:own;\n#t[#int % 5] = #int;\nuint* #p:pointer = &#t.require(#int % 5);\n...",
+        "uint[uint] #t:own;\n#t[#int % 5] = #int;\n...\nif (#int % 2) keptTable = #t;",
+    ),
+    "strings": (
+        "string #k:own = #text;\nmix(#k !in #&words);\n...leaf\nmix(#k !in keptWords);",
+        "string #k:own = #text;\nforeach (#t:own; [#words, keptWords, #words]) mix(#k !in #t);",
+        """char[] #k:own = (#text.few ~ 'a').dup;
+        mix(#k !in #&words);
+        #k[#int % $] = 'a';
+        mix(#k !in keptWords);""",
+        '#&words["key"] += #int;',
+        """foreach (uint #i:int; 0 .. #int % 40) {
+            mix(keptText[0 .. $ / 2] == keptText[$ - $ / 2 .. $]);
+            keptText = #text;
+        }""",
+        """Appender!string #a:own;
+        foreach (uint #i:int; 0 .. #int % 40) {
+            #a.put(cast(dchar) (#int % 0xD000 >> #i % 13));
+            #a.put(#text.few);
+        }
+        string #b:text = #a[];""",
+        'foreach_reverse (#i:own, wchar #c:own; "a€😀") {\nmix(cast(uint) #i + #c);\n...leaf\n}',
+        'foreach (char #c:own; "é😀"w) {\nmix(#c);\nif (#int % 5 == 0) break;\n}',
+    ),
     "records": (
         "#&keyed[Key(#int % 3, #text)] += #int;",
         "Key #k:own = Key(#int % 3, #text);\nif (#k in #t=keyed) mix(#t[#k]);\nelse #t[#k] = #int;",

@@ -14,7 +14,7 @@ int keyword(string text) { switch (text) { case "if": return 1; case "else": ret
 
 // CHECK-LABEL: define {{.*}}@equal(
 // CHECK: load i8
-// CHECK: call {{.*}}cmp(
+// CHECK: call {{.*}}@drtopt.equal(
 bool equal(string a, string b) { return a == b; }
 
 // The C library chooses this number.
@@ -23,20 +23,38 @@ bool equal(string a, string b) { return a == b; }
 // CHECK: call {{.*}}@memcmp(
 int difference(string a, string b) { import core.stdc.string : memcmp; return memcmp(a.ptr, b.ptr, a.length); }
 
+// Order needs the C library.
+// CHECK-LABEL: define {{.*}}@below(
+// CHECK-NOT: drtopt.equal
+// CHECK: call {{.*}}@memcmp(
+bool below(string a, string b) { import core.stdc.string : memcmp; return memcmp(a.ptr, b.ptr, a.length) < 0; }
+
+// CHECK-LABEL: define {{.*}}@copies(
+// CHECK-DAG: store i32
+// CHECK-DAG: call {{.*}}memcpy
+void copies(char* to, string[] all) { import core.stdc.string : memcpy; foreach (one; all) memcpy(to++, one.ptr, one.length); }
+
+// One copy is not worth the code, and the pieces of an overlapping one could hide a pointer from the collector.
+// CHECK-LABEL: define {{.*}}@once(
+// CHECK-NOT: store
+// CHECK-LABEL: define {{.*}}@moves(
+// CHECK-NOT: store
+void once(char* to, string one) { import core.stdc.string : memcpy; memcpy(to, one.ptr, one.length); }
+void moves(char* to, string[] all) { import core.stdc.string : memmove; foreach (one; all) memmove(to++, one.ptr, one.length); }
+
 // CHECK-LABEL: define {{.*}}@forwards(
-// CHECK: call {{.*}}@drtopt.decode_loop
+// CHECK-NOT: call {{.*}}{{__foreachbody|decode_loop}}
+// CHECK: call {{.*}}utf6decode
+// CHECK-NOT: call {{.*}}{{__foreachbody|decode_loop}}
+// CHECK: {{^}}}
 int forwards(string text) { int total; foreach (dchar c; text) total += c; return total; }
 
-// CHECK-LABEL: define {{.*}}@backwards(
-// CHECK: call {{.*}}@_aApplyRcd1(
-int backwards(string text) { int total; foreach_reverse (dchar c; text) total += c; return total; }
-
 // CHECK-LABEL: define {{.*}}@wide(
-// CHECK: call {{.*}}@_aApplywd1(
-int wide(wstring text) { int total; foreach (dchar c; text) total += c; return total; }
-
-// CHECK-LABEL: define {{.*}}@drtopt.decode_loop(
-// CHECK-NOT: call {{.*}}__foreachbody
-// CHECK: call {{.*}}utf6decode
-// CHECK-NOT: call {{.*}}__foreachbody
+// CHECK-NOT: _aApply
 // CHECK: {{^}}}
+int wide(wstring text) { int total; foreach (i, char c; text) total += c + i; return total; }
+
+// In a recursion the loop keeps a frame of its own.
+// CHECK-LABEL: define {{.*}}@recurses(
+// CHECK: call {{.*}}@drtopt.decode_loop
+int recurses(string text) { int total; foreach_reverse (dchar c; text) total += c; return total ? total ^ recurses(text[1 .. $]) / 3 : 0; }

@@ -18,8 +18,8 @@ pub const PHOBOS: &str = "phobos2-drtopt";
 const FLAGS: &[&str] =
     &["-O3", "-release", "-preview=dip1000", "-preview=dtorfields", "-preview=fieldwise", "--disable-d-passes"];
 /// The modules of druntime that programs call in their inner loops. None defines a hook that the passes know by name.
-const HOT_IN_DRUNTIME: &str = "bitop int128 math internal/convert internal/hash internal/newaa internal/string \
-    internal/utf internal/util/array internal/util/math";
+const HOT_IN_DRUNTIME: &str = "bitop int128 math internal/array/utils internal/convert internal/hash internal/newaa \
+    internal/string internal/utf internal/util/array internal/util/math";
 
 pub struct Builder<'a> {
     pub ldc: &'a Path,

@@ -7,6 +7,7 @@ pub mod escape;
 pub mod facts;
 pub mod garbage;
 pub mod liveness;
+pub mod repeats;
 pub mod retention;
 pub mod stack;
 pub mod survey;

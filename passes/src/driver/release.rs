@@ -1,21 +1,22 @@
 //! `drt-release`: undoes what only served to keep hooks recognisable.
 
-use super::sweep::{callers_of, calls_in};
+use super::sweep::functions_around;
 use crate::edit::{Cleanup, Context, Stage};
 use crate::ir::{Marked, Marker, inline};
 use crate::runtime::d::appender::ArenaHook;
-use crate::runtime::d::tables::is_table_code;
-use crate::runtime::{Hook, Primitive, Template, primitives};
-use llvm::{Function, Place};
+use crate::runtime::d::tables::{is_lookup, is_table_code};
+use crate::runtime::{Hook, Primitive, primitives};
+use llvm::{Call, Function, Place};
+use rustc_hash::FxHashSet;
 
-/// Does for lookups what the inliner would have done, since none runs after us.
+/// Does for lookups what the inliner would have done, since none runs after us. So it does for the insertions into a
+/// table on the stack, whose frame is in no recursion.
 fn inline_lookups(context: &Context, released: &[Function]) {
-    let is_lookup = |hook: Hook| matches!(hook, Hook::Template(Template::Lookup));
-    for caller in callers_of(context, is_lookup) {
-        let mut calls = calls_in(context, caller, is_lookup);
-        calls.retain(|&call| {
-            call.callee().is_some_and(|hook| released.contains(&hook)) && context.analyses.would_inline(call)
-        });
+    let is_wanted = |call: &Call| call.callee().is_some_and(is_lookup) || call.is_marked(Marker::LocalTable);
+    let wanted: FxHashSet<_> = released.iter().flat_map(|hook| hook.call_sites()).filter(is_wanted).collect();
+    for caller in functions_around(context, wanted.iter().copied()) {
+        let calls: Vec<_> =
+            caller.calls().filter(|call| wanted.contains(call) && context.analyses.would_inline(*call)).collect();
         if calls.into_iter().filter(|&call| inline(call)).count() > 0 {
             context.changed(caller, Cleanup::Registers);
         }

@@ -11,10 +11,13 @@ use crate::transform::Scope;
 use llvm::{Call, Function};
 use rustc_hash::FxHashSet;
 
-/// The functions that call a hook which is `wanted` and may be changed. They come in the module's order, since that
-/// of a use list depends on how the module was read.
 pub fn callers_of(context: &Context, wanted: impl Fn(Hook) -> bool) -> Vec<Function> {
-    let calls = context.runtime.functions(wanted).into_iter().flat_map(Function::call_sites);
+    functions_around(context, context.runtime.functions(wanted).into_iter().flat_map(Function::call_sites))
+}
+
+/// The functions that make the calls and may be changed. They come in the module's order, since that of a use list
+/// depends on how the module was read.
+pub fn functions_around(context: &Context, calls: impl Iterator<Item = Call>) -> Vec<Function> {
     let callers: FxHashSet<_> = calls.map(|call| call.basic_block().function()).collect();
     if callers.is_empty() {
         return Vec::new();

@@ -6,8 +6,8 @@ use crate::transform::allocations::{attributes, null_test, unused, zeroing};
 use crate::transform::arrays::{append_loop, append_run, appender, buffer, concat, slice_copy};
 use crate::transform::classes::{casts, devirtualize};
 use crate::transform::promote::{placement, rare_escape, specialize};
-use crate::transform::strings::{characters, compare, decode_loop, switch};
-use crate::transform::tables::{literals, lookups};
+use crate::transform::strings::{characters, compare, copy, decode_loop, put, switch};
+use crate::transform::tables::{hash_once, hashes, literals, local, lookups};
 use crate::transform::{Rewrite, Transform, normalize};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,14 +66,24 @@ pub const TABLE: &[Row] = {
         row::<normalize::casts::CastQueries>(Prepare).serving(&[casts::CAST]),
         row::<normalize::literals::ConstantLiterals>(Prepare).serving(&[literals::LITERAL_TABLE]),
         row::<normalize::keys::KeyValues>(Prepare).serving(&[rare_escape::RARE_ESCAPE]),
-        row::<normalize::hold_tables::HoldTables>(Prepare).serving(&[lookups::LOOKUP, literals::LITERAL_TABLE]),
+        row::<normalize::hold_tables::HoldTables>(Prepare).serving(&[
+            lookups::LOOKUP,
+            literals::LITERAL_TABLE,
+            hash_once::HASH_ONCE,
+            local::LOCAL_TABLE,
+        ]),
+        row::<hashes::Arithmetic>(Prepare),
         row::<attributes::Attributes>(Prepare),
+        row::<normalize::slow_paths::SlowPaths>(Prepare),
+        row::<put::PutAscii>(Prepare),
         row::<decode_loop::DecodeLoops>(Prepare),
         row::<switch::StringSwitches>(Prepare),
+        row::<normalize::loop_bodies::JoinLoops>(Expose),
         row::<unused::Unused>(Expose),
         row::<normalize::expose::FirstResize>(Expose).serving(&[placement::SIZED]),
         row::<normalize::expose::BlockInfo>(Expose).serving(&[placement::FIXED]),
         row::<normalize::expose::ArrayOrigins>(Expose).serving(&[buffer::APPEND_BUFFER]),
+        row::<local::LocalTables>(Expose),
         row::<buffer::AppendBuffer>(Expose),
         row::<devirtualize::CertainCalls>(Resolve),
         row::<devirtualize::GuardedCalls>(Resolve).serving(&[rare_escape::RARE_ESCAPE]),
@@ -86,14 +96,18 @@ pub const TABLE: &[Row] = {
         row::<attributes::Attributes>(Simplify),
         row::<zeroing::Zeroing>(Simplify),
         row::<lookups::Lookups>(Simplify),
+        row::<hash_once::HashOnce>(Simplify),
+        row::<hashes::Bytes>(Simplify),
         row::<slice_copy::SliceCopy>(Simplify),
         row::<appender::RoomTest>(Simplify),
         row::<append_loop::AppendLoop>(Simplify),
         row::<append_run::AppendRun>(Simplify),
         row::<casts::Casts>(Simplify),
-        row::<compare::FirstBytes>(Simplify),
+        row::<compare::Comparisons>(Simplify),
+        row::<copy::ShortCopies>(Simplify),
         row::<lower::allocation::InlineNew>(Lower),
         row::<lower::append::InlineAppend>(Lower),
+        row::<lower::growth::InlineGrow>(Lower),
     ]
 };
 

@@ -8,12 +8,13 @@ use crate::runtime::{Primitive, primitives};
 use llvm::{Builder, Call, Function, Place, Type, Value};
 
 /// Calls a function of ours that unwinds only where the hook did.
-pub fn replace_hook(call: Call, function: Function, arguments: &[Value]) {
+pub fn replace_hook(call: Call, function: Function, arguments: &[Value]) -> Call {
     let cannot_unwind = call.has_attribute(Place::Whole, "nounwind");
     let call = call.replace_by_call(function, arguments);
     if cannot_unwind {
         call.add_attribute(Place::Whole, "nounwind", 0);
     }
+    call
 }
 
 fn give_target_of(model: Function, function: Function) {

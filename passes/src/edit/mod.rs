@@ -8,9 +8,11 @@ mod classes;
 mod context;
 pub mod facts;
 mod functions;
+pub mod hashing;
 pub mod materialize;
 mod pin;
 pub mod slots;
+mod tables;
 
 pub use context::{Cleanup, Config, Context, Shared, Stage};
 pub use functions::replace_hook;

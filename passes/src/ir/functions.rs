@@ -1,6 +1,7 @@
 //! What may be done to a function, and what may be concluded from its body.
 
 use super::is_annotation;
+use crate::limits::ir::LONGEST_DEFINITION;
 use llvm::{BasicBlock, Call, Function, Linkage, Opcode, Place, Value};
 
 /// Whether a function's body may be read and changed at all.
@@ -57,6 +58,15 @@ pub fn has_visible_body(function: Function) -> bool {
 /// The function that a constant is, or that it is an alias of.
 pub fn function_behind(global: Value) -> Option<Function> {
     global.aliasee().filter(|_| !global.is_interposable()).unwrap_or(global).as_function()
+}
+
+/// The function of a delegate, which is its second word, if that is a constant.
+pub fn delegate_function(delegate: Value) -> Option<Function> {
+    let is_layer = |it: &Value| it.opcode() == Opcode::InsertValue;
+    let mut layers =
+        std::iter::successors(Some(delegate), |it| is_layer(it).then(|| it.operand(0))).take(LONGEST_DEFINITION);
+    let last = layers.find(|it| !is_layer(it) || it.indices() == [1])?;
+    function_behind(if is_layer(&last) { last.operand(1) } else { last.member(1)? })
 }
 
 pub fn is_address_taken(function: Function) -> bool {

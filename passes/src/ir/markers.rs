@@ -16,8 +16,12 @@ pub enum Marker {
     Spill,
     /// A literal that builds the same table each time, and runs no user code.
     ConstantLiteral,
+    /// An insertion into a table that starts on the stack.
+    LocalTable,
     /// Empty assembly that keeps a pointer visible to the collector.
     KeepAlive,
+    /// The function that holds a `foreach` over the characters of a string.
+    DecodeLoop,
     /// A hook that is kept from the inliner.
     Held,
     /// A held hook of a module in which only calls can change a table.
@@ -35,7 +39,9 @@ impl Marker {
             Marker::CachedAppend => "drtopt-claimed",
             Marker::Spill => "drtopt-spill",
             Marker::ConstantLiteral => "drtopt-constant-literal",
+            Marker::LocalTable => "drtopt-local-table",
             Marker::KeepAlive => "drtopt-keep-alive",
+            Marker::DecodeLoop => "drtopt-decode-loop",
             Marker::Held => "drtopt-held",
             Marker::Sealed => "drtopt-sealed",
             Marker::Variant => "drtopt-variant",

@@ -7,6 +7,7 @@ mod functions;
 mod markers;
 mod memory;
 mod region;
+mod short;
 mod uses;
 
 pub use arena::Arena;
@@ -16,6 +17,7 @@ pub use functions::*;
 pub use markers::{Marked, Marker, is_annotation, is_slot, mark_slot};
 pub use memory::{Transfer, has_pointer, is_lifetime_marker, may_be_address, transfer};
 pub use region::{Region, outline};
+pub use short::for_short_lengths;
 pub use uses::{Path, Use, Visit, classify, path_in, uses_of};
 
 use llvm::{Analyses, BasicBlock, Module, Opcode, Value};
@@ -53,6 +55,10 @@ pub fn is_cold(analyses: &Analyses, instruction: Value) -> bool {
     let bb = instruction.basic_block();
     is_failure_path(bb)
         || analyses.frequency(bb) * crate::limits::stack::COLD_RATIO < analyses.frequency(bb.function().entry())
+}
+
+pub fn is_in_loop(analyses: &Analyses, instruction: Value) -> bool {
+    analyses.loops_around(instruction.basic_block()).next().is_some()
 }
 
 pub fn is_elf(module: Module) -> bool {

@@ -3,7 +3,7 @@
 use super::{Flow, LiveRange, Point, is_annotation, is_lifetime_marker};
 use crate::limits::ir::{REGISTER_ARGUMENTS, REGISTER_RESULTS};
 use indexmap::IndexSet;
-use llvm::{BasicBlock, Builder, Call, Function, Opcode, Place, Type, Value};
+use llvm::{Analyses, BasicBlock, Builder, Call, Function, Opcode, Place, Type, Value};
 use rustc_hash::FxHashSet;
 
 pub struct Region {
@@ -85,6 +85,15 @@ impl Region {
     /// The region from `first` to the last of `uses`.
     pub fn between(flow: &Flow, first: Value, uses: impl IntoIterator<Item = Point>) -> Option<Region> {
         Region::of(flow, first, &flow.range(flow.point(first)?.gap_before(), uses))
+    }
+
+    /// The innermost loop around a basic block, from the end of the one basic block that enters it.
+    pub fn of_loop(analyses: &Analyses, flow: &Flow, inside: BasicBlock) -> Option<Region> {
+        let around = analyses.loops_around(inside).next()?;
+        let entries: Vec<_> = around.header().predecessors().filter(|it| !around.basic_blocks().contains(it)).collect();
+        let [entry] = entries[..] else { return None };
+        let ends = around.basic_blocks().iter().filter_map(|bb| flow.point(bb.terminator()));
+        Region::between(flow, entry.terminator(), ends)
     }
 
     pub fn owns(&self, variable: Value) -> bool {

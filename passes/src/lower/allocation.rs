@@ -1,67 +1,29 @@
 //! `inline-new`: an allocation takes its block from the thread's cursor.
 
+use super::heap::{require_up_to, take_block};
 use super::{Heat, define_weakly, heat};
 use crate::edit::{Cleanup, Context};
 use crate::ir::Detour;
 use crate::limits::lowering::MOST_INLINE;
 use crate::runtime::Hook;
-use crate::runtime::d::collector::{self, CURSOR_BYTES, CURSOR_END, CURSORS, GRANULE, LARGEST_WITH_BYTE, Request};
+use crate::runtime::d::collector::{Request, first_cursor};
 use crate::transform::{Pass, Plan, Rewrite, Scope, Transform};
-use llvm::{Builder, Call, Compare, Function, Module, Place, Value};
+use llvm::{Call, Function, Place, Value};
 
 const INLINE_NEW: Rewrite = Rewrite::new("inline-new", Pass::Simplify);
-const CLASS_TABLE: &str = "drtopt.size_classes";
-
-/// For each number of granules less one: the offset of the size class's cursor, and the class's size.
-fn class_table(module: Module) -> Value {
-    module.variable(CLASS_TABLE).unwrap_or_else(|| {
-        let short = module.integer(16);
-        let classes =
-            (1..=LARGEST_WITH_BYTE / GRANULE).filter_map(|granules| collector::numbered_class(granules * GRANULE));
-        let rows = classes.flat_map(|(class, size)| [class * CURSOR_BYTES, size].map(|it| short.constant(it)));
-        module.add_constant(CLASS_TABLE, short.constant_array(&rows.collect::<Vec<_>>()))
-    })
-}
-
-/// The offset of the cursor from that of size class 0, and the size of the block.
-fn class_for(build: &Builder, bytes: Value, padding: u64) -> (Value, Value) {
-    if let Some((class, size)) = bytes.as_integer().and_then(|bytes| collector::numbered_class(bytes + padding)) {
-        return (build.word(class * CURSOR_BYTES), build.word(size));
-    }
-    let last_byte = build.sub(bytes, build.word(1 - padding));
-    let granule = build.shift_right(last_byte, build.word(GRANULE.ilog2().into()));
-    let row = build.offset(class_table(build.module), build.mul(granule, build.word(4)));
-    let column = |at| build.resize(build.load(build.module.integer(16), build.field(row, at)), build.module.word());
-    (column(0), column(2))
-}
 
 fn bump(call: Call, request: Request) {
     let build = Detour::around(call);
-    let pointer = build.module.pointer();
     let (length, bytes) = match request.count_argument.map(|at| call.operand(at)) {
         None => (build.word(request.length), build.word(request.unit)),
         Some(count) => {
-            let most = build.word(request.most_bytes() / request.unit);
-            build.require(build.compare(build.sub(count, build.word(1)), Compare::Less, most));
+            require_up_to(&build, count, request.most_bytes() / request.unit);
             (count, build.mul(count, build.word(request.unit)))
         }
     };
-    let (class, size) = class_for(&build, bytes, request.is_array().into());
-    let cursors = build.assembly(pointer, &format!("movq %fs:{CURSORS}@TPOFF, $0"), "=r", &[]);
-    let cursor = build.offset(cursors, build.add(class, build.word(request.first_cursor())));
-    let block = build.load(pointer, cursor);
-    build.require(build.compare(block, Compare::NotEqual, build.load(pointer, build.field(cursor, CURSOR_END))));
-    // LLVM does not see the sum, so it cannot keep that in place of `block`. No store to the block moves above this.
-    let advance =
-        if size.is_constant() { "leaq ${3:c}($2), $0\nmovq $0, ($1)" } else { "leaq ($2,$3), $0\nmovq $0, ($1)" };
-    let constraints = if size.is_constant() { "=&r,r,r,i,~{memory}" } else { "=&r,r,r,r,~{memory}" };
-    build.assembly(pointer, advance, constraints, &[cursor, block, size]);
+    let (block, _) = take_block(&build, build.word(first_cursor(request.attributes)), bytes, request.is_array());
     if let Some(byte) = request.fill {
         build.memset(block, byte, bytes);
-    }
-    if request.is_array() {
-        let last = build.offset(block, build.sub(size, build.word(1)));
-        build.store(build.resize(bytes, build.module.integer(8)), last);
     }
     build.answer(Some(if call.ty().is_pointer() { block } else { build.pair(length, block) }));
 }

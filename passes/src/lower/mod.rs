@@ -8,8 +8,11 @@
 
 pub mod allocation;
 pub mod append;
+pub mod growth;
+mod heap;
 
 use crate::edit::Context;
+use crate::ir::is_in_loop;
 use crate::limits::lowering::RARE;
 use crate::runtime::d::collector;
 use llvm::{Call, Place};
@@ -29,7 +32,7 @@ fn heat(context: &Context, call: Call) -> Heat {
         || frequency(block) * RARE < frequency(function.entry())
     {
         Heat::Rare
-    } else if context.analyses.loops_around(block).next().is_some() {
+    } else if is_in_loop(context.analyses, *call) {
         Heat::InLoop
     } else {
         Heat::Usual

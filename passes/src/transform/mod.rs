@@ -29,8 +29,10 @@ pub mod normalize {
     pub mod hold_tables;
     pub mod keys;
     pub mod literals;
+    pub mod loop_bodies;
     pub mod matrices;
     pub mod receivers;
+    pub mod slow_paths;
 }
 pub mod promote {
     pub mod placement;
@@ -40,11 +42,16 @@ pub mod promote {
 pub mod strings {
     pub mod characters;
     pub mod compare;
+    pub mod copy;
     pub mod decode_loop;
+    pub mod put;
     pub mod switch;
 }
 pub mod tables {
+    pub mod hash_once;
+    pub mod hashes;
     pub mod literals;
+    pub mod local;
     pub mod lookups;
 }
 

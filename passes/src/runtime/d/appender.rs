@@ -16,6 +16,10 @@ use llvm::{Call, Function, Module, Type, Value};
 
 /// Where the padding is in the header, on a target with 8-byte words.
 pub const PADDING: std::ops::Range<u64> = 25..32;
+/// The header's other fields. They count elements.
+pub const CAPACITY: u64 = 0;
+pub const LENGTH: u64 = 8;
+pub const POINTER: u64 = 16;
 const TEMPLATE: &str = "3std5array__T8Appender";
 
 /// The primitives. Each takes the header first.
@@ -69,6 +73,26 @@ pub fn is_room_maker(function: Function) -> bool {
         && function.name().contains("13ensureAddableMF")
         && function.parameters().len() >= 2
         && function.signature().result() == function.module().void()
+}
+
+/// Whether the call is `put(dchar)` or `put(wchar)` on an `Appender` of UTF-8 whose header we know.
+pub fn puts_wide_character(runtime: &Runtime, call: Call) -> bool {
+    let (module, target) = (runtime.module, call.target());
+    let mut methods = ["TAyaZQo", "TAxaZQo", "TAaZQn"].iter();
+    let method = target
+        .name()
+        .strip_prefix("_D")
+        .and_then(|rest| rest.strip_prefix(TEMPLATE))
+        .and_then(|rest| methods.find_map(|it| rest.strip_prefix(it)));
+    let item = method.and_then(|it| it.strip_prefix("__T3putT")).map(|it| it.trim_start_matches(['x', 'y']));
+    let bits = match item.and_then(|it| it.get(..2)) {
+        Some("wZ") => 32,
+        Some("uZ") => 16,
+        _ => return false,
+    };
+    runtime.version.has_checked_phobos()
+        && module.pointer_bytes() == 8
+        && call.signature() == Type::function(module.void(), &[module.pointer(), module.integer(bits)], false)
 }
 
 /// The call that makes a header, and the one that then clears its padding. Another layout has no such pair.

@@ -1,7 +1,7 @@
 //! The blocks of druntime's default collector, and the collector's public calls.
 
 use crate::runtime::slice_type;
-use llvm::{Module, Type};
+use llvm::{Call, Module, Type};
 
 /// Attributes of a block.
 pub const FINALIZE: u64 = 0x1;
@@ -47,6 +47,10 @@ impl GcCall {
             GcCall::Shrink => "gc_shrinkArrayUsed",
             GcCall::AllocatedBytes => "gc_allocatedInCurrentThread",
         }
+    }
+
+    pub fn is_called_by(self, call: Call) -> bool {
+        call.callee().is_some_and(|it| it.name() == self.name() && it.signature() == self.signature(it.module()))
     }
 
     pub fn signature(self, module: Module) -> Type {

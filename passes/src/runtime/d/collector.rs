@@ -1,10 +1,10 @@
 //! Version 1 of the ABI of drtopt's collector, as collector/src defines it. docs/collector.md describes it.
 
-use super::blocks::{APPENDABLE, GcCall, NO_SCAN, SIZE_CLASSES};
+use super::blocks::{APPENDABLE, NO_SCAN, SIZE_CLASSES};
 use super::typeinfo;
 use crate::runtime::description::Unit;
 use crate::runtime::{Allocation, Fill, Runtime};
-use llvm::{Call, Module, Value};
+use llvm::{Module, Value};
 
 /// A thread-local pointer to the thread's cursors, each of which is the next free block and the end of its run.
 pub const CURSORS: &str = "drtopt_gc1_cursors";
@@ -26,6 +26,9 @@ pub const ARRAY_MASK: u64 = 0x0328_0000;
 pub const PLAIN_ARRAYS: u64 = APPENDABLE << 16;
 /// A block up to this size has its used length in its last byte.
 pub const LARGEST_WITH_BYTE: u64 = 256;
+/// The largest block that a cursor serves, and what it holds as an array, with two bytes for the used length.
+pub const LARGEST_SMALL: u64 = SIZE_CLASSES[SIZE_CLASSES.len() - 1];
+pub const LARGEST_ARRAY: u64 = LARGEST_SMALL - 2;
 
 /// It has the signature of `gc_expandArrayUsed`, and may be called for any address within the bounds.
 pub const EXPAND: &str = "drtopt_gc1_array_expand";
@@ -64,7 +67,7 @@ pub fn numbered_class(bytes: u64) -> Option<(u64, u64)> {
 /// An allocation that a cursor can serve.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Request {
-    attributes: u64,
+    pub attributes: u64,
     /// The size is `unit` times this argument, or else just `unit`.
     pub count_argument: Option<u32>,
     pub unit: u64,
@@ -101,18 +104,14 @@ impl Request {
         self.attributes & APPENDABLE != 0
     }
 
-    /// Beyond this, the call costs little beside filling the block.
     pub fn most_bytes(self) -> u64 {
-        match self.count_argument {
-            None if !self.is_array() => SIZE_CLASSES[SIZE_CLASSES.len() - 1],
-            _ => LARGEST_WITH_BYTE - u64::from(self.is_array()),
-        }
+        if self.is_array() { LARGEST_ARRAY } else { LARGEST_SMALL }
     }
+}
 
-    /// The offset of the cursor for size class 0. Those of the other classes follow it.
-    pub fn first_cursor(self) -> u64 {
-        ((self.attributes & NO_SCAN) << 4 | (self.attributes & APPENDABLE) << 3) * CURSOR_BYTES
-    }
+/// The offset of the cursor for size class 0. Those of the other classes follow it.
+pub fn first_cursor(attributes: u64) -> u64 {
+    ((attributes & NO_SCAN) << 4 | (attributes & APPENDABLE) << 3) * CURSOR_BYTES
 }
 
 /// The attributes that druntime gives the block, if the module tells.
@@ -131,10 +130,4 @@ fn attributes(module: Module, allocation: &Allocation) -> Option<u64> {
         }
         _ => None,
     }
-}
-
-/// Whether this calls `gc_expandArrayUsed(slice, new_length, atomic)`.
-pub fn is_expand(call: Call) -> bool {
-    let expand = GcCall::Expand;
-    call.callee().is_some_and(|it| it.name() == expand.name() && it.signature() == expand.signature(it.module()))
 }

@@ -2,7 +2,7 @@
 
 use super::mangle::Mangled;
 use super::names::{OWN_ALLOCATING, original_name};
-use super::text::{DECODE_CHARACTER, decode_character_signature};
+use super::text::{DECODE_CHARACTER, DECODE_WIDE_CHARACTER, Transcoding, decode_character_signature};
 use crate::ir::{Marked, Marker};
 use crate::runtime::slice_type;
 use Template::*;
@@ -90,6 +90,7 @@ const NAMES: &[(&str, Template)] = &[
     ("_D4core8internal5newaa__T9_aaRehash", ChangeTable),
     ("_D4core8internal5newaa__T22_d_assocarrayliteralTX", TableLiteral),
     (DECODE_CHARACTER, DecodeCharacter),
+    (DECODE_WIDE_CHARACTER, DecodeCharacter),
     ("gc_qalloc", QueryingMalloc),
     ("_d_arrayappendcd", AppendCharacter),
     ("_aaInX", OldLookup),
@@ -108,18 +109,9 @@ const NAMES: &[(&str, Template)] = &[
     ("onOutOfMemoryError", OutOfMemory),
 ];
 
-/// `_aApplycd1`, `_aApplyRwc2` and so on.
-fn decoder(name: &str) -> Option<Template> {
-    let rest = name.strip_prefix("_aApply")?;
-    match *rest.strip_prefix('R').unwrap_or(rest).as_bytes() {
-        [b'c' | b'w' | b'd', b'c' | b'w' | b'd', count @ (b'1' | b'2')] => Some(Decode { variables: count - b'0' }),
-        _ => None,
-    }
-}
-
 fn row(name: &str) -> Option<(&'static str, Template)> {
-    if let Some(decoder) = decoder(name) {
-        return Some(("_aApply", decoder));
+    if let Some(loop_form) = Transcoding::of(name) {
+        return Some(("_aApply", Decode { variables: 1 + u8::from(loop_form.has_index) }));
     }
     if !["_D4core", "_D6object", "_d_", "_aa", "on", "gc_q"].iter().any(|start| name.starts_with(start)) {
         return None;

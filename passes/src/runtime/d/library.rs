@@ -1,7 +1,9 @@
 //! Which symbols belong to druntime, Phobos and the C library, and which of those can lead back to the program.
 
+use super::appender::is_room_maker;
 use super::mangle::top_level_names;
-use super::names::{is_in, is_template_instance};
+use super::names::{is_function_literal, is_in, is_template_instance};
+use super::tables::is_table_code;
 use llvm::{Function, Type};
 
 const LIBRARY_PREFIXES: &str = "_D3std _D4core _D6object _D2rt _D3etc _D6Object _D9Exception _D9invariant";
@@ -45,6 +47,13 @@ pub fn is_system_symbol(name: &str) -> bool {
         || is_library_symbol(name)
         || SYSTEM_PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
         || SYSTEM_NAMES.split(' ').any(|known| name == known)
+}
+
+/// Whether a small function of the libraries calls it for its rare case: text that is not ASCII, or no room.
+pub fn is_slow_path(function: Function) -> bool {
+    let name = function.name();
+    let grows = || is_room_maker(function) || (is_table_code(name) && name.contains("6resizeMF"));
+    (is_in(name, &["3std3utf__T10decodeImpl", "3std3utf10strideImpl"]) || grows()) && !is_function_literal(name)
 }
 
 /// Whether the function loads a library, or finds a class in one.

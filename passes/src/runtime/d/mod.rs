@@ -5,6 +5,7 @@ pub mod arrays;
 pub mod blocks;
 pub mod classes;
 pub mod collector;
+pub mod hash;
 pub mod hooks;
 pub mod library;
 pub mod mangle;

@@ -64,6 +64,13 @@ pub fn is_function_literal(name: &str) -> bool {
     literal_start(name).is_some()
 }
 
+/// The function that the compiler makes of the body of a `foreach`, and not one that is nested in it.
+pub fn is_loop_body(name: &str) -> bool {
+    // `Z` ends the parameters. Only a type follows it, unless the name goes on.
+    let goes_on = |rest: &str| rest.starts_with(|next: char| next.is_ascii_digit() || "_Q".contains(next));
+    name.rsplit_once("__foreachbody").is_some_and(|(_, rest)| !rest.split('Z').skip(1).any(goes_on))
+}
+
 /// A function literal outside any template, which no other module can name.
 pub fn is_own_literal(name: &str) -> bool {
     literal_start(name).is_some_and(|start| !is_template_instance(&name[..start]))

@@ -1,12 +1,13 @@
 //! Associative arrays, or *tables*: their keys, their layout, and the calls that read and change them.
 
-use super::hooks::{arguments, callees, recognize};
+use super::blocks::{GcCall, size_class};
+use super::hooks::{arguments, callees, inner, recognize};
 use super::mangle::{Kind, Mangled};
 use super::names::is_in;
 use crate::ir::{Marked, Marker};
 use crate::limits::runtime::DEEPEST_RESULT;
-use crate::runtime::{Hook, Runtime, Template, slice_type};
-use llvm::{Call, Function, Module, Opcode, Place, Value};
+use crate::runtime::{Hook, Plain, Runtime, Template, slice_type};
+use llvm::{Call, Function, Linkage, Module, Opcode, Place, Value};
 
 /// Whether each result is the address of a value that follows a slice in its entry. An aligned one may not.
 fn returns_value_after_key(hook: Function, depth: u32) -> bool {
@@ -97,6 +98,92 @@ impl Layout {
         let word = module.pointer_bytes();
         Layout { buckets_in_header: word, entry_in_bucket: word, bucket_size: 2 * word }
     }
+}
+
+/// A table's header in the versions whose hooks are templates, with 8-byte words. It starts with its slice of buckets.
+pub mod header {
+    pub const BYTES: u64 = 72;
+    /// Three fields of 32 bits: the buckets that are or were filled, those that were emptied, and a bound on the first.
+    pub const USED: u64 = 16;
+    pub const DELETED: u64 = 20;
+    pub const FIRST_USED: u64 = 32;
+    /// A new table has so many buckets, and gets four times as many once they would be over four fifths full.
+    pub const FIRST_BUCKETS: u64 = 8;
+    pub const GROWTH: u64 = 4;
+
+    pub const fn most_keys(buckets: u64) -> u64 {
+        buckets * 4 / 5
+    }
+}
+
+/// The hook, and the function that does the work of an insertion, unless that is inlined.
+pub fn with_worker(hook: Function) -> impl Iterator<Item = Function> {
+    [hook].into_iter().chain(inner(hook, Template::ChangeTable))
+}
+
+/// For a `Lookup` or an `Insert` that takes a slice of integers by value: the size of those.
+pub fn key_element_size(runtime: &Runtime, call: Call) -> Option<u64> {
+    let (hook, template) = call.callee().zip(runtime.template(call))?;
+    let size = |key: Mangled| match key.element().filter(|_| key.kind() == Kind::Slice)?.kind() {
+        Kind::Integral(size) => Some(size),
+        _ => None,
+    };
+    let (declared, passed) = key_types(&hook, template)?;
+    size(declared).filter(|&it| passed.and_then(size) == Some(it) && call.operand(1).ty() == slice_type(runtime.module))
+}
+
+fn is_named(function: Function, template: &str) -> bool {
+    is_in(function.name(), &[&format!("4core8internal5newaa__T{}{template}", template.len())])
+}
+
+/// Whether it is the hook of `key in table`, or a copy.
+pub fn is_lookup(function: Function) -> bool {
+    is_named(function, "_d_aaIn")
+}
+
+/// What a function of druntime does with the table that is its first argument. None keeps a pointer into it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Operation {
+    /// It takes the table's variable, and returns the place of a value.
+    Insert,
+    /// It returns the place of a value, or null.
+    Find,
+    Remove,
+    /// It copies the keys or the values, in the table's order.
+    List,
+}
+
+impl Operation {
+    pub fn of(runtime: &Runtime, call: Call) -> Option<Operation> {
+        let callee = call.callee().filter(|callee| !callee.is_marked(Marker::Variant))?;
+        // LLVM may have changed the parameters of a local function that we did not hold.
+        let is_original = callee.is_marked(Marker::Held) || callee.linkage() != Linkage::Local;
+        let is_any = |templates: &[&str]| is_original && templates.iter().any(|name| is_named(callee, name));
+        match runtime.template(call) {
+            Some(Template::Insert) => Some(Operation::Insert),
+            Some(Template::Lookup) => Some(Operation::Find),
+            _ if is_any(&["_aaGetX"]) => Some(Operation::Insert),
+            _ if is_any(&["_d_aaDel", "_aaClear"]) => Some(Operation::Remove),
+            _ => is_any(&["_aaKeys", "_aaValues"]).then_some(Operation::List),
+        }
+    }
+}
+
+/// For an insertion whose key and value are built in, and so never learn their address: its entry.
+pub fn plain_entry(hook: Function) -> Option<Plain> {
+    let ([key, value], word) =
+        (arguments(&hook).take(2).collect::<Vec<_>>().try_into().ok()?, hook.module().pointer_bytes());
+    built_in_key(key)?;
+    let (key_size, value_size) = (key.size(word)?, value.size(word)?);
+    let size = key_size.next_multiple_of(value_size.min(word)) + value_size;
+    Some(Plain { size: size_class(size, false)?, scanned: !(key.is_number() && value.is_number()) })
+}
+
+/// Whether the call allocates an entry of at most so many bytes.
+pub fn makes_entry(call: Call, bytes: u64) -> bool {
+    GcCall::Malloc.is_called_by(call)
+        && call.operand(0).as_integer().is_some_and(|size| size <= bytes)
+        && call.operand(2).name().contains("TypeInfo_S4core8internal5newaa__T5EntryT")
 }
 
 pub fn is_table_code(name: &str) -> bool {

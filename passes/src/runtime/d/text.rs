@@ -10,9 +10,38 @@ pub fn decode_character_signature(module: Module) -> Type {
     Type::function(module.integer(32), &[slice_type(module), module.pointer()], false)
 }
 
-/// Whether the hook goes forwards over UTF-8, and gives its body a `dchar`.
-pub fn decodes_utf8_forwards(hook: Function) -> bool {
-    hook.name().starts_with("_aApplycd")
+/// The same for UTF-16.
+pub const DECODE_WIDE_CHARACTER: &str = "_D4core8internal3utf6decodeFNaNfMxAuKmZw";
+/// `slice (four bytes of room, character)`
+pub const ENCODE_CHARACTER: &str = "_D4core8internal3utf6toUTF8FNaNbNiNfNkMAawZQe";
+
+pub fn encode_character_signature(module: Module) -> Type {
+    Type::function(slice_type(module), &[slice_type(module), module.integer(32)], false)
+}
+
+/// A `foreach` over a string whose variable is another type of character.
+#[derive(Clone, Copy)]
+pub struct Transcoding {
+    /// The bytes of the string's units, and of the variable.
+    pub from: u64,
+    pub to: u64,
+    pub is_reversed: bool,
+    pub has_index: bool,
+}
+
+impl Transcoding {
+    /// From the name of its hook: `_aApplycd1`, `_aApplyRwc2` and so on.
+    pub fn of(hook: &str) -> Option<Transcoding> {
+        let rest = hook.strip_prefix("_aApply")?;
+        let size = |letter| b"cwd".iter().position(|&it| it == letter).map(|log| 1 << log);
+        let [from, to, count @ (b'1' | b'2')] = *rest.strip_prefix('R').unwrap_or(rest).as_bytes() else { return None };
+        Some(Transcoding {
+            from: size(from)?,
+            to: size(to)?,
+            is_reversed: rest.starts_with('R'),
+            has_index: count == b'2',
+        })
+    }
 }
 
 /// Whether it is the C function behind `==` and `<` on strings: `int (left, right, bytes)`.

@@ -8,6 +8,9 @@ const CHECKED: RangeInclusive<u32> = 39..=43;
 /// The first whose collector has the calls for the used length of an array.
 const WITH_ARRAY_CALLS: u32 = 42;
 
+/// The one whose `Appender` has had the order of its fields checked.
+const WITH_CHECKED_PHOBOS: u32 = 42;
+
 /// The major and minor version of each LDC that made a part of the module.
 pub struct Version(Vec<(u32, u32)>);
 
@@ -29,6 +32,10 @@ impl Version {
 
     pub fn is_checked(&self) -> bool {
         self.unchecked().is_none()
+    }
+
+    pub fn has_checked_phobos(&self) -> bool {
+        !self.0.is_empty() && self.0.iter().all(|&version| version == (1, WITH_CHECKED_PHOBOS))
     }
 
     pub fn has_array_calls(&self) -> bool {

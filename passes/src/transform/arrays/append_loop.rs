@@ -91,16 +91,6 @@ fn choose_loops(context: &Context, calls: &[Call], survey: &mut Survey) -> Vec<A
         .collect()
 }
 
-/// The loop, from the end of the one basic block that enters it.
-fn region_of(context: &Context, flow: &Flow, header: BasicBlock) -> Option<Region> {
-    let around = context.analyses.loops_around(header).next()?;
-    let [entry] = header.predecessors().filter(|from| !around.basic_blocks().contains(from)).collect::<Vec<_>>()[..]
-    else {
-        return None;
-    };
-    Region::between(flow, entry.terminator(), around.basic_blocks().iter().filter_map(|bb| flow.point(bb.terminator())))
-}
-
 /// The instructions before which the loop has been left.
 fn exit_points(found: &AppendingLoop) -> IndexSet<Value> {
     let sources: FxHashSet<_> = found.exits.iter().map(|exit| exit.0).collect();
@@ -203,8 +193,8 @@ impl Transform for AppendLoop {
             } else if recursion.tolerates(CACHE_BYTES * found.growths.len().min(MOST_CACHES) as u64) {
                 plan.propose(APPEND_LOOP, at, "appends in this loop use a cached capacity", Change::Cache(found));
             } else if context.stage != Stage::BeforeLink
-                && let Some(region) =
-                    region_of(context, &flow, found.header).filter(|region| recursion.is_avoided_by(region))
+                && let Some(region) = Region::of_loop(context.analyses, &flow, found.header)
+                    .filter(|region| recursion.is_avoided_by(region))
                 && region.instructions().all(|at| outlined.insert(at))
             {
                 plan.propose_quietly(OUTLINE, at, Change::Outline(region));

@@ -2,7 +2,9 @@
 
 use crate::analysis::escape::{leaf_at, leaves};
 use crate::edit::{Cleanup, Context};
-use crate::ir::{Flow, can_copy, has_visible_body, instruction_count, is_cold, is_open, is_ordinary};
+use crate::ir::{
+    Flow, can_copy, delegate_function, has_visible_body, instruction_count, is_cold, is_open, is_ordinary,
+};
 use crate::limits::copies::{FOR_DELEGATE, LARGEST_DELEGATE, MOST_FOR_DELEGATES};
 use crate::runtime::Hook;
 use crate::transform::{Pass, Plan, Rewrite, Scope, Transform};
@@ -10,14 +12,6 @@ use llvm::{Call, Function, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const SPECIALIZE: Rewrite = Rewrite::new("specialize", Pass::Promote);
-
-/// The function of a delegate, if it is a constant.
-fn known_function(delegate: Value) -> Option<Function> {
-    let mut layers =
-        std::iter::successors(Some(delegate), |it| (it.opcode() == Opcode::InsertValue).then(|| it.operand(0)));
-    let last_word = layers.by_ref().take(4).find(|it| it.opcode() != Opcode::InsertValue || it.indices()[0] == 1)?;
-    if last_word.opcode() == Opcode::InsertValue { last_word.operand(1) } else { last_word.member(1)? }.as_function()
-}
 
 /// The calls of the delegate in a parameter.
 fn calls_of(parameter: Value) -> Vec<Call> {
@@ -49,6 +43,12 @@ fn hot_delegate(context: &Context, function: Function) -> Option<u32> {
     hot.map(|index| index as u32)
 }
 
+/// Whether the target may lead to a caller that hands it to the function.
+fn leads_back(context: &Context, function: Function, target: Function) -> bool {
+    let mut calls = function.call_sites().filter(|call| call.arguments().any(|it| delegate_function(it) == Some(target)));
+    calls.any(|call| context.recursion_of(call.basic_block().function()).happens_in([*call]))
+}
+
 fn copy_for(context: &Context, function: Function, index: u32, target: Function) -> Function {
     let copy = context.copy(function, "for", &[]);
     let parameter = copy.parameters().nth(index as usize).expect("the delegate");
@@ -69,7 +69,7 @@ fn copy_for(context: &Context, function: Function, index: u32, target: Function)
     // The target's variables and saved registers would be there once for each level of a recursion.
     let calls_itself =
         |call: Call| call.callee().is_some_and(|callee| context.analysis().share_group(callee, function));
-    if !function.calls().any(calls_itself) {
+    if !function.calls().any(calls_itself) && !leads_back(context, function, target) {
         let may_recurse = context.analysis().summary(function).is_none_or(|known| known.summary.calls_outside);
         calls.into_iter().for_each(|call| context.inline_if_small(call, may_recurse));
     }
@@ -95,7 +95,7 @@ impl Transform for Specialize {
                 let is_small =
                     |&target: &Function| has_visible_body(target) && instruction_count(target) <= LARGEST_DELEGATE;
                 let (target, caller) =
-                    (known_function(call.operand(index)).filter(is_small)?, call.basic_block().function());
+                    (delegate_function(call.operand(index)).filter(is_small)?, call.basic_block().function());
                 let is_worthwhile = caller != scope.function && is_open(caller) && !is_cold(context.analyses, *call);
                 if is_worthwhile && targets.len() < MOST_FOR_DELEGATES {
                     targets.insert(target);

@@ -1,17 +1,28 @@
-//! Strings that differ mostly do so in their first byte, so that is compared inline.
+//! Short strings are compared without `memcmp`. Those that differ mostly do so in their first byte, so that comes first.
 //!
 //! # Soundness
-//! `memcmp` may read that byte too. Only the sign of its result is specified, so nothing else of it may be used.
+//! `memcmp` may read all the bytes too. Only the sign of its result is specified, so nothing else of it may be used.
 
-use crate::edit::{Cleanup, Context};
-use crate::ir::{Detour, Marked, Marker, is_cold};
+use crate::edit::{Cleanup, Context, Stage};
+use crate::ir::{Detour, Marked, Marker, for_short_lengths, instruction_count, is_cold, is_in_loop};
+use crate::limits::strings::LARGEST_COMPARER;
 use crate::runtime::Hook;
 use crate::runtime::d::names::is_d;
+use crate::runtime::d::tables::is_table_code;
 use crate::runtime::d::text::compares_bytes;
 use crate::transform::{Pass, Plan, Rewrite, Scope, Transform};
-use llvm::{Call, Compare, Function, Opcode, Value};
+use llvm::{Call, Compare, Function, Opcode, Place, Value};
+use std::cell::LazyCell;
 
 const FIRST_BYTE: Rewrite = Rewrite::new("first-byte", Pass::Simplify);
+const SHORT_EQUAL: Rewrite = Rewrite::new("short-equal", Pass::Simplify);
+
+pub enum Change {
+    FirstByte,
+    /// For a key whose hash has matched. It is nearly always equal, and often the same slice.
+    SameAddress,
+    Equal,
+}
 
 fn is_wanted(context: &Context, call: Call) -> bool {
     let tests_sign = |user: Value| user.opcode() == Opcode::ICmp && user.operand(1).is_zero();
@@ -23,7 +34,7 @@ fn is_wanted(context: &Context, call: Call) -> bool {
         && !is_cold(context.analyses, *call)
 }
 
-fn rewrite(call: Call) {
+fn compare_first_bytes(call: Call) {
     let detour = Detour::around(call);
     let answer_if = |condition, answer| detour.when(condition, || detour.answer(Some(answer)));
     answer_if(detour.is_zero(call.operand(2)), call.ty().zero());
@@ -35,26 +46,86 @@ fn rewrite(call: Call) {
     call.mark(Marker::SlowPath);
 }
 
+fn compare_addresses(call: Call) {
+    let detour = Detour::around(call);
+    detour.when(detour.compare(call.operand(0), Compare::Equal, call.operand(1)), || {
+        detour.answer(Some(call.ty().zero()));
+    });
+    detour.fall_back();
+}
+
+fn test_equality(call: Call) {
+    let (detour, [left, right, length]) = (Detour::around(call), [0, 1, 2].map(|index| call.operand(index)));
+    for_short_lengths(&detour, length, |piece, offsets| {
+        let read = |side, at| detour.load_unaligned(piece, detour.offset(side, at));
+        let differences = offsets.iter().map(|&at| detour.xor(read(left, at), read(right, at)));
+        let any = differences.fold(piece.zero(), |any, difference| detour.or(any, difference));
+        Some(detour.resize(detour.is_not_zero(detour.freeze(any)), call.ty()))
+    });
+    call.mark(Marker::SlowPath);
+}
+
+/// A function that takes the place of `comparison` where only equality matters.
+fn shared_test(context: &Context, comparison: Function) -> Function {
+    let (types, result) = (comparison.parameters().map(Value::ty).collect::<Vec<_>>(), comparison.signature().result());
+    let helper = context.helper("drtopt.equal", result, &types, |build, parameters| {
+        let call = build.call(comparison, parameters);
+        build.ret(Some(*call));
+        test_equality(call);
+    });
+    ["noinline", "nounwind"].into_iter().for_each(|name| helper.add_attribute(Place::Whole, name, 0));
+    helper
+}
+
 #[derive(Default)]
-pub struct FirstBytes {
+pub struct Comparisons {
     is_d: Option<bool>,
 }
 
-impl Transform for FirstBytes {
-    const REWRITES: &[Rewrite] = &[FIRST_BYTE];
+impl Transform for Comparisons {
+    const REWRITES: &[Rewrite] = &[FIRST_BYTE, SHORT_EQUAL];
     const HOOKS: Option<fn(Hook) -> bool> = None;
-    type Change<'a> = Call;
+    type Change<'a> = (Call, Change);
 
     fn plan<'a>(&mut self, context: &Context<'a>, scope: &Scope) -> Plan<Self::Change<'a>> {
-        if !*self.is_d.get_or_insert_with(|| is_d(context.module)) {
-            return Plan::new();
+        let (mut plan, function) = (Plan::new(), scope.function);
+        // The link may yet find that a length is constant.
+        if context.stage == Stage::BeforeLink || !*self.is_d.get_or_insert_with(|| is_d(context.module)) {
+            return plan;
         }
-        let (calls, message) = (scope.function.calls().collect::<Vec<_>>(), "the first bytes are compared inline");
-        Plan::for_each(&calls, FIRST_BYTE, message, |call| is_wanted(context, call).then_some(call))
+        let is_small = LazyCell::new(|| instruction_count(function) <= LARGEST_COMPARER);
+        for call in function.calls().filter(|&call| is_wanted(context, call)) {
+            let only_equality = call.users().all(|test| test.equality().is_some());
+            if is_table_code(function.name()) {
+                if only_equality && function.call_sites().next().is_some() {
+                    plan.propose_quietly(SHORT_EQUAL, *call, (call, Change::SameAddress));
+                    plan.propose_quietly(SHORT_EQUAL, *call, (call, Change::Equal));
+                }
+                continue;
+            }
+            if is_in_loop(context.analyses, *call) || *is_small {
+                plan.propose(FIRST_BYTE, *call, "the first bytes are compared inline", (call, Change::FirstByte));
+            }
+            if only_equality {
+                plan.propose(
+                    SHORT_EQUAL,
+                    *call,
+                    "up to 16 bytes are compared without memcmp",
+                    (call, Change::Equal),
+                );
+            }
+        }
+        plan
     }
 
-    fn apply<'a>(&mut self, _: &Context<'a>, _: Function, changes: Vec<Self::Change<'a>>) -> Cleanup {
-        changes.into_iter().for_each(rewrite);
-        Cleanup::Registers
+    fn apply<'a>(&mut self, context: &Context<'a>, _: Function, changes: Vec<Self::Change<'a>>) -> Cleanup {
+        for (call, change) in changes {
+            match change {
+                Change::FirstByte => compare_first_bytes(call),
+                Change::SameAddress => compare_addresses(call),
+                Change::Equal => call.set_target(*shared_test(context, call.callee().expect("memcmp"))),
+            }
+        }
+        Cleanup::None
     }
 }

@@ -4,15 +4,16 @@
 //! Hashing and comparing the key have no effects. On every path from the earlier lookup, nothing can write to a
 //! table, to the key or to what it points to. That both are of the same table is tested when the program runs.
 
+use crate::analysis::repeats::{Earlier, find_earlier, is_private, is_table_value, loop_header};
 use crate::analysis::survey::Survey;
 use crate::edit::{Cleanup, Context};
-use crate::ir::{Detour, Marked, Marker, Use, is_annotation, is_landing_pad, transfer, uses_of};
+use crate::ir::{Detour, Marked, Marker, is_annotation, transfer};
 use crate::limits::tables::{ANSWER_BYTES, LONGEST_SEARCH, MOST_ACCESSES};
 use crate::runtime::d::tables::{Access, Key, found_flag, is_access};
 use crate::runtime::{Effects, Hook, Template};
 use crate::transform::{Pass, Plan, Rewrite, Scope, Transform};
 use indexmap::IndexMap;
-use llvm::{BasicBlock, Builder, Compare, Function, Opcode, Value};
+use llvm::{Builder, Compare, Function, Opcode, Value};
 use rustc_hash::FxHashSet;
 
 pub const LOOKUP: Rewrite = Rewrite::new("lookup", Pass::Simplify);
@@ -45,14 +46,13 @@ fn resemble(first: &Access, second: &Access) -> bool {
         }
 }
 
-/// Whether no pointer to the variable is stored, or given to anything but a table's hook.
-fn is_private(context: &Context, variable: Value) -> bool {
-    uses_of(variable).into_iter().all(|visit| match visit.how {
-        Use::Load | Use::Store | Use::Annotation | Use::Transfer(_) => true,
-        Use::Derived(path) => path.is_empty(),
-        Use::Call(call) => context.runtime.hook(call).is_some_and(is_access),
-        _ => false,
-    })
+/// Whether each round of its loop seems to have another table, as in a chain of scopes.
+fn walks_over_tables(context: &Context, access: &Access) -> bool {
+    let header = loop_header(context.runtime, access);
+    let source = |it: &Value| matches!(it.opcode(), Opcode::Load | Opcode::GetElementPtr).then(|| it.operand(0));
+    let is_cursor = |it: Value| it.opcode() == Opcode::Phi && Some(it.basic_block()) == header;
+    let mut steps = std::iter::successors(Some(access.call.operand(0)), source).take(LONGEST_SEARCH);
+    steps.any(|step| source(&step).is_some() && step.operands().any(is_cursor))
 }
 
 /// Whether the answer for `access` is the same before and after the instruction.
@@ -73,8 +73,7 @@ fn preserves(context: &Context, access: &Access, at: Value) -> bool {
         },
     };
     let object = address.underlying_object();
-    let is_value = object.as_call().and_then(|call| context.runtime.hook(call)).is_some_and(is_access);
-    let is_private = object.opcode() == Opcode::Alloca && is_private(context, object);
+    let (is_value, is_private) = (is_table_value(context.runtime, object), is_private(context.runtime, object));
     let is_literal = access.key_size.is_none()
         && access.key.member(1).is_some_and(|bytes| bytes.underlying_object().is_constant_global());
     let keeps_contents = match access.kind {
@@ -87,32 +86,17 @@ fn preserves(context: &Context, access: &Access, at: Value) -> bool {
     (is_sealed || is_private || is_value) && keeps_contents && (key_is_elsewhere || keeps_key())
 }
 
-fn find_earlier(context: &Context, access: &Access, peers: &[Access]) -> Option<Reuse> {
-    let header = context.analyses.loops_around(access.call.basic_block()).next().map(|around| around.header());
-    let (mut sources, mut resets, mut seen) = (Vec::new(), Vec::new(), FxHashSet::<BasicBlock>::default());
-    let (mut pending, mut budget) = (vec![(access.call.basic_block(), access.call.previous())], LONGEST_SEARCH);
-    'paths: while let Some((bb, last)) = pending.pop() {
-        for at in std::iter::successors(last, |at| at.previous()) {
-            // An inserted key is only known to be found again if it equals itself.
-            let answers =
-                |peer: &&Access| *peer.call == at && resemble(peer, access) && (peer.kind.is_some() || !peer.inserts);
-            if let Some(peer) = peers.iter().find(answers) {
-                sources.push(*peer);
-                continue 'paths;
-            }
-            budget = budget.checked_sub(1).filter(|_| at != access.key && preserves(context, access, at))?;
-        }
-        // The way out of a call that failed brings no answer.
-        bb.predecessors().next().filter(|_| !is_landing_pad(bb))?;
-        for from in bb.predecessors() {
-            if Some(bb) == header && !context.analyses.basic_block_dominates(bb, from) {
-                resets.push(Some(from.terminator()).filter(|end| end.as_call().is_none())?);
-            } else if seen.insert(from) {
-                pending.push((from, Some(from.terminator())));
-            }
-        }
-    }
-    (!sources.is_empty()).then_some(Reuse { access: *access, sources, resets, relies_on: Vec::new() })
+fn find_reuse(context: &Context, access: &Access, peers: &[Access]) -> Option<Reuse> {
+    // An inserted key is only known to be found again if it equals itself.
+    let answers = |peer: &Access| {
+        resemble(peer, access)
+            && (peer.kind.is_some() || !peer.inserts)
+            && !(peer.call == access.call && walks_over_tables(context, access))
+    };
+    let peers: Vec<_> = peers.iter().copied().filter(answers).collect();
+    let Earlier { sources, resets } =
+        find_earlier(context.runtime, access, &peers, loop_header(context.runtime, access), |at| preserves(context, access, at))?;
+    Some(Reuse { access: *access, sources, resets, relies_on: Vec::new() })
 }
 
 /// The variables that hold the latest answer for one key.
@@ -200,7 +184,7 @@ impl Transform for Lookups {
         }
         let mut plan = Plan::new();
         for peers in by_key.values().filter(|peers| peers.len() <= MOST_ACCESSES) {
-            for mut reuse in peers.iter().filter_map(|access| find_earlier(context, access, peers)) {
+            for mut reuse in peers.iter().filter_map(|access| find_reuse(context, access, peers)) {
                 reuse.relies_on =
                     reuse.sources.iter().filter_map(|source| self.proof_of_purity(context, source)).flatten().collect();
                 plan.propose(LOOKUP, *reuse.access.call, "reuses the answer of an earlier lookup of this key", reuse);

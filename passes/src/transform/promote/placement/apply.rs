@@ -9,7 +9,7 @@ use crate::edit::appender::attach;
 use crate::edit::slots::{Ending, keep_alive, keep_contents_alive, place_if_fitting, place_in_arena};
 use crate::ir::{Arena, Marked, Marker};
 use crate::runtime::LEAST_ALIGNMENT;
-use llvm::{Builder, Call, Compare, Value};
+use llvm::{BasicBlock, Builder, Call, Compare, Opcode, Value};
 use rustc_hash::FxHashMap;
 
 /// Check mode leaves out lifetime markers: with them, the code generator may give the memory to another variable while we poison it.
@@ -17,21 +17,50 @@ fn is_poisoned(context: &Context, place: &Placed) -> bool {
     context.config.check && !place.slot.in_registers
 }
 
-fn end_life(context: &Context, place: &Placed, slot: Value) {
+/// A call that is still marked `tail` is outside every slot's life.
+fn ends_in_tail_call(bb: BasicBlock) -> bool {
+    bb.successors().count() == 1 && bb.terminator().previous().and_then(Value::as_call).is_some_and(Call::is_tail)
+}
+
+/// Where the code for an end goes. Between a tail call and its return it would undo the jump, so then it takes the other
+/// ways to that return.
+#[derive(Default)]
+struct EndPoints(FxHashMap<Value, Vec<Value>>);
+
+impl EndPoints {
+    fn builders(&mut self, end: Value) -> impl Iterator<Item = Builder> {
+        let points = self.0.entry(end).or_insert_with(|| {
+            let (bb, ways) = (end.basic_block(), end.basic_block().predecessors().collect::<Vec<_>>());
+            let is_plain = |way: &BasicBlock| {
+                way.terminator().opcode() == Opcode::Branch && way.successors().filter(|&next| next == bb).count() == 1
+            };
+            let follows_jump = end == bb.start() && end.opcode() == Opcode::Return && ways.iter().any(|&way| ends_in_tail_call(way));
+            if !follows_jump || !ways.iter().all(is_plain) {
+                return vec![end];
+            }
+            ways.into_iter().filter(|&way| !ends_in_tail_call(way)).map(|way| way.split_edge(bb).terminator()).collect()
+        });
+        points.iter().map(|&point| Builder::before(point))
+    }
+}
+
+fn end_life(context: &Context, points: &mut EndPoints, place: &Placed, slot: Value) {
     let poisons = is_poisoned(context, place);
     if let Roots::Words(words) = &place.roots {
         for &(before, offset) in words {
-            let build = Builder::before(before);
-            keep_alive(&build, build.load(context.module.pointer(), build.field(slot, offset)));
+            for build in points.builders(before) {
+                keep_alive(&build, build.load(context.module.pointer(), build.field(slot, offset)));
+            }
         }
     }
     for &end in &place.ends {
-        let build = Builder::before(end);
         let cleared_at = if let Roots::Memory { cleared_at } = &place.roots { Some(cleared_at) } else { None };
         let ending = Ending { bytes: place.bytes, holds_pointers: cleared_at.is_some(), poisons };
-        ending.build(&build, slot, cleared_at.is_some_and(|all| all.contains(&end)));
-        if !poisons {
-            build.end_lifetime(slot);
+        for build in points.builders(end) {
+            ending.build(&build, slot, cleared_at.is_some_and(|all| all.contains(&end)));
+            if !poisons {
+                build.end_lifetime(slot);
+            }
         }
     }
 }
@@ -88,7 +117,8 @@ pub fn place(
 
     // Starts and ends go in first, since they stand before instructions that the rewrites replace.
     let timed = || placed.iter().zip(&slots).filter(|(place, _)| !matches!(place.layout, Layout::Alternate(_)));
-    timed().for_each(|(place, &slot)| end_life(context, place, slot));
+    let mut points = EndPoints::default();
+    timed().for_each(|(place, &slot)| end_life(context, &mut points, place, slot));
     let mut records: FxHashMap<_, _> =
         frees.iter().map(|free| (free.allocation.call, insert_frees(context, free))).collect();
     timed().for_each(|(place, &slot)| start_life(context, place, slot));

@@ -21,9 +21,9 @@ pub struct Sites<'a> {
     pub leaving: Vec<(Source<'a>, NodeId)>,
 }
 
-/// A slow path has had its remark, and a constant table is built once wherever it would be confined.
+/// A slow path and a local table have had their remarks, and a constant table is built once wherever it would be confined.
 fn is_open(call: Call) -> bool {
-    !call.is_marked(Marker::SlowPath) && !is_constant_literal(call)
+    !call.is_marked(Marker::SlowPath) && !call.is_marked(Marker::LocalTable) && !is_constant_literal(call)
 }
 
 /// Whether the source has an allocation here. A spill belongs to the appends of its array.
