@@ -165,7 +165,7 @@ pub mod arrays {
     pub const LARGEST_RESERVATION: u64 = 1 << 28;
     pub const LARGEST_RESERVED_STEP: u64 = 1024;
     /// Appends in a row that go to the collector before capacity is cached, which costs three calls.
-    pub const STREAK: u64 = 16;
+    pub const STREAK: u64 = 24;
     /// More arrays in one loop share caches.
     pub const MOST_CACHES: usize = 4;
     /// What one cache adds to a frame.

@@ -40,9 +40,13 @@ fn frame_size(function: Function) -> u64 {
     own + shared
 }
 
+/// One that only its return follows counts even without the mark, which it may get once a link has removed a variable.
 fn is_tail_call(call: Value) -> bool {
-    call.as_call().is_some_and(|call| call.is_tail())
-        && call.next().is_some_and(|next| matches!(next.opcode(), Opcode::Return | Opcode::Branch))
+    let Some(next) = call.next().filter(|next| matches!(next.opcode(), Opcode::Return | Opcode::Branch)) else {
+        return false;
+    };
+    let returns = || next.basic_block().successors().all(|bb| bb.start().opcode() == Opcode::Return);
+    call.as_call().is_some_and(|call| call.is_tail() || returns())
 }
 
 impl Recursion {

@@ -17,6 +17,7 @@ fn expand(call: Call, direct: Function) {
     let [slice, new_length, atomic] = [0, 1, 2].map(|index| call.operand(index));
     let build = Detour::around(call);
     let length = build.extract(slice, 0);
+    build.when(build.is_zero(build.extract(slice, 1)), || build.answer(Some(build.truth(false))));
     move_end(&build, slice, [length, new_length], [build.not(atomic), is_within(&build, length, new_length)]);
     build.answer(Some(*build.call(direct, &[slice, new_length, atomic])));
 }

@@ -12,7 +12,7 @@ use crate::ir::{Detour, Flow, Marked, Marker, Region, is_landing_pad, only_if};
 use crate::limits::arrays::{BARRIER_SHARE, CACHE_BYTES, MOST_BARRIERS, MOST_CACHES, STREAK};
 use crate::limits::growth::MOST_APPENDS;
 use crate::runtime::d::arrays::Growth;
-use crate::runtime::d::blocks::GcCall;
+use crate::runtime::d::blocks::{GcCall, SIZE_CLASSES};
 use crate::runtime::{Hook, Primitive};
 use crate::transform::{OUTLINE, Pass, Plan, Rewrite, Scope, Transform};
 use indexmap::{IndexMap, IndexSet};
@@ -122,7 +122,13 @@ fn rewrite_append(context: &Context, growth: Growth, own: Cache, all: &[Cache], 
     // Growing in place runs no finaliser, so the other arrays can keep their room. It is also quicker than the hook.
     let in_place = Detour::around(growth.call);
     let new_size = growth.bytes(&in_place, in_place.add(growth.length(), growth.added()));
-    in_place.when(in_place.not(continues), || in_place.fall_back());
+    // With nothing cached, a null array seems to continue too.
+    in_place.when(in_place.or(in_place.not(continues), in_place.is_zero(old_end)), || in_place.fall_back());
+    if others().next().is_none() {
+        // A block is full only at the end of a granule. There the hook would ask a second time.
+        let changed = in_place.xor(new_size, growth.bytes(&in_place, growth.length()));
+        in_place.when(in_place.compare(in_place.word(SIZE_CLASSES[0]), Compare::AtMost, changed), || in_place.fall_back());
+    }
     let has_grown = calls.expand(&in_place, growth.pointer(), growth.bytes(&in_place, growth.length()), new_size);
     in_place.when(in_place.not(has_grown), || in_place.fall_back());
     in_place.answer(Some(growth.pointer()));

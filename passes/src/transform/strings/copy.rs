@@ -57,7 +57,9 @@ impl Transform for ShortCopies {
         let is_hot =
             |call: Call| (is_shared || is_in_loop(context.analyses, *call)) && !is_cold(context.analyses, *call);
         let calls: Vec<_> = function.calls().filter(|&call| copy_of_text(call).is_some() && is_hot(call)).collect();
-        if calls.len() > MOST_SHORT_COPIES {
+        // The pieces take registers, which each level of a recursion would save.
+        let may_recurse = || !is_shared && context.recursion_of(function).is_possible();
+        if calls.is_empty() || calls.len() > MOST_SHORT_COPIES || may_recurse() {
             return Plan::new();
         }
         Plan::for_each(&calls, SHORT_COPY, "up to 16 bytes are copied inline", |call| Some((call, copy_of_text(call)?)))
