@@ -159,6 +159,9 @@ pub mod arrays {
     pub const BUFFER: u64 = 256;
     pub const WANTED_ELEMENTS: u64 = 8;
     pub const FEWEST_ELEMENTS: u64 = 2;
+    /// The calls between a local array and an append to it, and the instructions between that and the store of its result.
+    pub const DEEPEST_APPENDER: u32 = 3;
+    pub const LONGEST_WAY_TO_STORE: usize = 32;
     /// Each place where the array may move gets an allocation and a copy.
     pub const MOST_EXITS: usize = 8;
     /// More than this is not reserved ahead, nor for appends of more elements.

@@ -3,7 +3,6 @@
 mod catalog;
 mod lend;
 mod phases;
-mod program;
 mod role;
 mod session;
 mod trace;

@@ -3,7 +3,7 @@
 //! The command chooses a role by the name under which it has the host load the plugin. An option would not do: ldc2
 //! takes options only from the environment, which the linker and the program of `-run` inherit.
 
-use crate::{lend, program};
+use crate::lend;
 use llvm::{Analyses, Module};
 use std::ffi::{CStr, OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
@@ -59,8 +59,7 @@ impl Role {
             Role::Defer => module.forget_type_identifiers(),
             Role::Lend => lend::run(module, analyses),
             Role::Borrow(path) => {
-                program::drop_unused_modules(module, analyses);
-                program::keep_roots(module);
+                passes::prepare_merged_program(module, analyses);
                 if !module.import_bodies(path) {
                     module.report_error(&format!("drtopt: cannot read {}; delete its folder", path.display()));
                 }

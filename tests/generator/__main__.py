@@ -25,7 +25,7 @@ REWRITES = (
     "early-free", "devirtualize", "specialize", "unused", "null-test", "attributes",
     "slice-copy", "append-loop", "append-run", "append-reserve", "append-concat", "zeroing",
     "lookup", "literal-table", "cast", "appender", "appender-buffer", "local-table", "hash-once",
-    "string-switch", "first-byte", "short-equal", "short-copy", "put-ascii", "decode-loop",
+    "string-switch", "first-byte", "short-equal", "short-copy", "put-ascii", "decode-loop", "callee-buffer",
 )  # fmt: skip
 
 

@@ -203,6 +203,20 @@ CONSTRUCTS = {
         "uint[uint] #t:own;\n#t[#int % 5] = #int;\nuint* #p:pointer = &#t.require(#int % 5);\n...",
         "uint[uint] #t:own;\n#t[#int % 5] = #int;\n...\nif (#int % 2) keptTable = #t;",
     ),
+    # The callees are in the prelude.
+    "helpers": (
+        """uint[] #a:own;
+        foreach (uint #i:int; 0 .. #int % 90) {
+            push(#a, #int);
+            if (#int % 7 == 0) #a = #a[0 .. $ - 1];
+            ...leaf
+        }
+        digest(#a);""",
+        "uint[] #a:own;\npush(#a, #int);\nuint[] #b:growing = #a;\n...\n#a = null;\npush(#a, #int);\ndigest(#a);",
+        "uint[] #a:own;\npush(#a, #int);\n...\npush(#a, #a[0]);\nif (#int % 2) keptGrowing = #a;\nmix(#a[1]);",
+        "auto #s:own = new Inline(#int);\n...\ndigest(#s.used);",
+        "auto #s:own = new Inline(#int);\nuint[] #a:fixed = #s.used;\n...",
+    ),
     "strings": (
         "string #k:own = #text;\nmix(#k !in #&words);\n...leaf\nmix(#k !in keptWords);",
         "string #k:own = #text;\nforeach (#t:own; [#words, keptWords, #words]) mix(#k !in #t);",

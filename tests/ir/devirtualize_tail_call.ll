@@ -11,6 +11,17 @@ define i32 @jumps() {
   ret i32 %result
 }
 
+; A link may yet make this one a jump.
+; CHECK-LABEL: @unmarked(
+; CHECK: call i32 %{{.*}}(
+define i32 @unmarked() {
+  %cell = call ptr @_d_allocmemory(i64 8)
+  call void @set(ptr %cell, ptr @unmarked)
+  %target = load ptr, ptr %cell
+  %result = call i32 %target()
+  ret i32 %result
+}
+
 ; CHECK-LABEL: @calls(
 ; CHECK: call i32 @calls(
 define i32 @calls() {

@@ -181,9 +181,9 @@ impl<'a> Liveness<'a> {
         let Some(call) = at.as_call() else {
             for step in &graph.steps[self.steps_at.get(&at).cloned().unwrap_or_default()] {
                 match step.op {
-                    Op::Load { address, span, .. } | Op::Expose { address, span } => {
-                        access.reads |= touches(address, span)
-                    }
+                    Op::Load { address, span, .. }
+                    | Op::Expose { address, span }
+                    | Op::ReadNumber { address, span } => access.reads |= touches(address, span),
                     Op::Store { address, span, value, .. } if touches(address, span) => {
                         access.fills |= graph.targets(value).nodes().any(|node| leading.contains(&node));
                         access.replaces |= place(at.operand(1), span).is_some_and(|span| span.covers(field));

@@ -40,19 +40,22 @@ fn frame_size(function: Function) -> u64 {
     own + shared
 }
 
-/// One that only its return follows counts even without the mark, which it may get once a link has removed a variable.
 fn is_tail_call(call: Value) -> bool {
-    let Some(next) = call.next().filter(|next| matches!(next.opcode(), Opcode::Return | Opcode::Branch)) else {
-        return false;
-    };
-    let returns = || next.basic_block().successors().all(|bb| bb.start().opcode() == Opcode::Return);
-    call.as_call().is_some_and(|call| call.is_tail() || returns())
+    call.as_call().is_some_and(|call| call.is_tail())
+        && call.next().is_some_and(|next| matches!(next.opcode(), Opcode::Return | Opcode::Branch))
+}
+
+fn is_last(call: Value) -> bool {
+    call.next().is_some_and(|next| match next.opcode() {
+        Opcode::Branch => next.basic_block().successors().all(|bb| bb.start().opcode() == Opcode::Return),
+        other => other == Opcode::Return,
+    })
 }
 
 impl Recursion {
-    /// Whether the call may recurse, and takes no stack for it.
+    /// Whether the call may recurse, and takes no stack for it, or may not once a link has removed a variable.
     pub fn jumps_at(&self, call: Value) -> bool {
-        self.calls.contains(&call) && is_tail_call(call)
+        self.calls.contains(&call) && (is_tail_call(call) || is_last(call))
     }
 
     pub fn is_possible(&self) -> bool {

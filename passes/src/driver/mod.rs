@@ -3,6 +3,7 @@
 mod backtraces;
 mod bottom_up;
 mod ledger;
+mod merged;
 mod options;
 mod profile;
 mod release;
@@ -13,6 +14,7 @@ mod sweep;
 mod table;
 
 pub use ledger::Ledger;
+pub use merged::prepare_merged_program;
 pub use options::Options;
 
 use crate::edit::{Config, Context, Shared, Stage, facts};

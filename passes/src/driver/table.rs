@@ -3,7 +3,7 @@
 use super::step::Step;
 use crate::lower;
 use crate::transform::allocations::{attributes, null_test, unused, zeroing};
-use crate::transform::arrays::{append_loop, append_run, appender, buffer, concat, slice_copy};
+use crate::transform::arrays::{append_loop, append_run, appender, buffer, callee_buffer, concat, slice_copy};
 use crate::transform::classes::{casts, devirtualize};
 use crate::transform::promote::{placement, rare_escape, specialize};
 use crate::transform::strings::{characters, compare, copy, decode_loop, put, switch};
@@ -89,6 +89,7 @@ pub const TABLE: &[Row] = {
         row::<devirtualize::GuardedCalls>(Resolve).serving(&[rare_escape::RARE_ESCAPE]),
         row::<rare_escape::RareEscape>(Place),
         row::<placement::Placement>(Place),
+        row::<callee_buffer::CalleeBuffer>(Specialize),
         row::<specialize::Specialize>(Specialize),
         row::<literals::LiteralTables>(Simplify),
         row::<null_test::NullTest>(Simplify),

@@ -85,7 +85,9 @@ impl Transform for InlineGrow {
     fn plan<'a>(&mut self, _: &Context<'a>, scope: &Scope) -> Plan<Self::Change<'a>> {
         // All arrays of one type share these functions. Many instances are only there for other objects.
         let function = scope.function;
-        if !(is_runtime_code(function.name()) || appender::is_method(function)) || function.call_sites().next().is_none() {
+        if !(is_runtime_code(function.name()) || appender::is_method(function))
+            || function.call_sites().next().is_none()
+        {
             return Plan::new();
         }
         let calls: Vec<_> = function.calls().collect();

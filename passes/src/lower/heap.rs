@@ -13,7 +13,8 @@ const CLASS_TABLE: &str = "drtopt.size_classes";
 fn class_table(module: Module) -> Value {
     module.variable(CLASS_TABLE).unwrap_or_else(|| {
         let short = module.integer(16);
-        let classes = (1..=LARGEST_SMALL / GRANULE).filter_map(|granules| collector::numbered_class(granules * GRANULE));
+        let classes =
+            (1..=LARGEST_SMALL / GRANULE).filter_map(|granules| collector::numbered_class(granules * GRANULE));
         let rows = classes.flat_map(|(class, size)| [class * CURSOR_BYTES, size].map(|it| short.constant(it)));
         module.add_constant(CLASS_TABLE, short.constant_array(&rows.collect::<Vec<_>>()))
     })
@@ -39,7 +40,8 @@ pub fn require_up_to(build: &Detour, number: Value, most: u64) {
 pub fn take_block(build: &Detour, first_cursor: Value, bytes: Value, is_array: bool) -> (Value, Value) {
     let (pointer, word) = (build.module.pointer(), build.module.word());
     let is_long = is_array.then(|| build.compare(build.word(LARGEST_WITH_BYTE), Compare::AtMost, bytes));
-    let last_byte = is_long.map_or_else(|| build.sub(bytes, build.word(1)), |it| build.add(bytes, build.resize(it, word)));
+    let last_byte =
+        is_long.map_or_else(|| build.sub(bytes, build.word(1)), |it| build.add(bytes, build.resize(it, word)));
     let (class, size) = class_for(build, last_byte);
     let cursors = build.assembly(pointer, &format!("movq %fs:{CURSORS}@TPOFF, $0"), "=r", &[]);
     let cursor = build.offset(cursors, build.add(class, first_cursor));
@@ -53,7 +55,8 @@ pub fn take_block(build: &Detour, first_cursor: Value, bytes: Value, is_array: b
     if let Some(is_long) = is_long {
         // One store serves both widths. For a length of one byte it also clears the byte before, which is not yet filled.
         let length = build.select(is_long, bytes, build.shift_left(bytes, build.word(8)));
-        build.store(build.resize(length, build.module.integer(16)), build.offset(block, build.sub(size, build.word(2))));
+        build
+            .store(build.resize(length, build.module.integer(16)), build.offset(block, build.sub(size, build.word(2))));
     }
     (block, size)
 }

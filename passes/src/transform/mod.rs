@@ -12,6 +12,7 @@ pub mod arrays {
     pub mod append_run;
     pub mod appender;
     pub mod buffer;
+    pub mod callee_buffer;
     pub mod concat;
     pub mod slice_copy;
 }

@@ -178,6 +178,17 @@ T lazily(T)(lazy T value) { return value; }
 
 T opaque(T)(T pointer) { return cast(T) volatileLoad(cast(size_t*) &pointer); }
 
+// A template, so that each module has its body.
+pragma(inline, false) void push()(ref uint[] all, uint one) { all ~= one; }
+
+final class Inline
+{
+    uint[6] room = 5;
+    uint[] used;
+
+    pragma(inline, true) this(uint length) { used = room[0 .. length % 7]; }
+}
+
 enum fiberStack = 1 << 18;
 
 void onFiber(void delegate() task) { new Fiber(task, fiberStack).call(); }

@@ -161,7 +161,11 @@ impl Extraction<'_> {
         }
         for &(span, step) in &node.exposed {
             let address = self.var(self.subject(id));
-            self.add(Op::Expose { address, span }, self.trail(|graph| graph.explain(id, Cause::Step(step))));
+            let op = match self.graph.steps[step].op {
+                Op::ReadNumber { .. } => Op::ReadNumber { address, span },
+                _ => Op::Expose { address, span },
+            };
+            self.add(op, self.trail(|graph| graph.explain(id, Cause::Step(step))));
         }
         let is_plain = |targets: &Targets| targets.nodes().all(|held| self.subject(held) == Subject::Unknown);
         let merged = node.cells.iter().filter(|(_, targets)| is_plain(targets)).count() > MOST_SUMMARY_FIELDS;

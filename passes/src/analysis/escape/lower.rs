@@ -7,6 +7,7 @@ use super::{Analysis, Mode};
 use crate::ir::reverse_post_order;
 use crate::limits::escape::LONGEST_ADDRESS_TEST;
 use crate::limits::ir::LONGEST_DEFINITION;
+use crate::runtime::d::names::is_d_function;
 use llvm::{Function, Module, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 
@@ -173,12 +174,30 @@ impl Lowering<'_> {
         }
     }
 
+    /// Whether D code computes with what it loads at a varying index, and neither stores it nor passes it on.
+    fn reads_number(&mut self, load: Value) -> bool {
+        let computes = |user: Value| {
+            matches!(user.opcode(), Opcode::Add | Opcode::Sub | Opcode::Or | Opcode::And | Opcode::Arithmetic)
+        };
+        let [leaf] = self.leaves_of(load.ty())[..] else { return false };
+        !leaf.is_pointer
+            && is_d_function(self.graph.function.name())
+            && matches!(self.module.split_address(load.operand(0)).0.opcode(), Opcode::GetElementPtr | Opcode::Phi)
+            && load.users().all(|user| computes(user) || matches!(user.opcode(), Opcode::ICmp | Opcode::Switch))
+            && (!leaf.followed || load.users().any(computes))
+    }
+
     fn instruction(&mut self, at: Value) {
         match at.opcode() {
             Opcode::Branch | Opcode::Switch | Opcode::Unreachable | Opcode::LandingPad => {}
             Opcode::Alloca => {
                 let var = self.var(at);
                 self.point(var, Origin::Variable(at));
+            }
+            Opcode::Load if self.reads_number(at) => {
+                let (address, span) = (self.var(at.operand(0)), self.leaves_of(at.ty())[0].span);
+                self.step(Op::ReadNumber { address, span });
+                self.unknown_result();
             }
             Opcode::Load => {
                 let address = self.var(at.operand(0));

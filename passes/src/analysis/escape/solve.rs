@@ -10,6 +10,7 @@ use crate::limits::escape::{DEEPEST_INDIRECTION, DEEPEST_LOAD, MOST_SHARED_FIELD
 use crate::runtime::d::names::is_exact_thunk;
 use llvm::Value;
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 /// The work budget is spent.
 pub struct Exhausted;
@@ -26,6 +27,10 @@ pub(super) struct Solver<'a> {
 }
 
 impl Graph {
+    fn reads_element(&self, span: Span, step: usize) -> bool {
+        span.offset.exact().is_none() && matches!(self.steps[step].op, Op::ReadNumber { .. })
+    }
+
     /// Whether every load that led to the node was of this field. The node then stands for the rest of the list too.
     fn is_deep_in_list(&self, id: NodeId, link: Span) -> bool {
         let parent = |&id: &NodeId| match self.node(id).origin {
@@ -154,7 +159,7 @@ impl<'a> Solver<'a> {
                     self.store(node, span.from(offset), value, shift, step);
                 }
             }
-            Op::Expose { address, span } => {
+            Op::Expose { address, span } | Op::ReadNumber { address, span } => {
                 for &(node, offset) in targets(self, address).iter() {
                     self.expose(node, span.from(offset), step);
                 }
@@ -217,27 +222,41 @@ impl<'a> Solver<'a> {
             return;
         }
         self.changed = true;
-        let exposure = node.exposed.iter().find(|(exposed, _)| exposed.overlaps(span)).map(|entry| entry.1);
+        let exposures: SmallVec<[_; 2]> = node.exposed.iter().copied().filter(|it| it.0.overlaps(span)).collect();
         if node.shared.is_some() {
             self.mark_all(value, Cause::Holder(id), |node| &mut node.shared);
         }
-        if let Some(exposure) = exposure {
-            self.escape_all(value, Cause::Exposed(id, exposure));
+        for exposure in exposures {
+            self.graph.node(id).cells[cell].1.clone().iter().for_each(|&held| self.reveal(id, held, exposure));
+        }
+    }
+
+    /// The node holds a pointer where the exposure reads.
+    fn reveal(&mut self, id: NodeId, (held, offset): (NodeId, Offset), (span, step): (Span, usize)) {
+        if held == id && offset != Offset::ZERO && self.graph.reads_element(span, step) {
+            let node = self.graph.node_mut(id);
+            (node.compared, node.ordered) = (true, true);
+        } else {
+            self.escape(held, Cause::Exposed(id, step));
         }
     }
 
     fn expose(&mut self, id: NodeId, span: Span, step: usize) {
-        let node = self.graph.node_mut(id);
-        let known = node.exposed.iter().any(|&(exposed, _)| exposed == span || exposed == Span::ALL);
-        if known || node.escape.is_some() || matches!(node.origin, Origin::Constant(_)) {
+        let (graph, node) = (&self.graph, self.graph.node(id));
+        let is_element = graph.reads_element(span, step);
+        let covers = |&(exposed, earlier): &(Span, usize)| {
+            (exposed == span || exposed == Span::ALL) && (is_element || !graph.reads_element(exposed, earlier))
+        };
+        if node.exposed.iter().any(covers) || node.escape.is_some() || matches!(node.origin, Origin::Constant(_)) {
             return;
         }
-        let span = if node.exposed.len() < MOST_SHARED_FIELDS { span } else { Span::ALL };
-        node.exposed.push((span, step));
-        let held = node.cells.iter().filter(|(cell, _)| cell.overlaps(span)).flat_map(|(_, held)| held.nodes());
-        for held in held.collect::<Vec<_>>() {
-            self.escape(held, Cause::Exposed(id, step));
-        }
+        // A read of one field must not come to look like that of an element.
+        let keeps_span = node.exposed.len() < MOST_SHARED_FIELDS || graph.reads_element(Span::ALL, step) != is_element;
+        let span = if keeps_span { span } else { Span::ALL };
+        let held = node.cells.iter().filter(|(cell, _)| cell.overlaps(span)).flat_map(|(_, held)| held.iter().copied());
+        let held: Vec<_> = held.collect();
+        self.graph.node_mut(id).exposed.push((span, step));
+        held.into_iter().for_each(|held| self.reveal(id, held, (span, step)));
     }
 
     fn call(&mut self, call: &Indirect, step: usize) {

@@ -45,6 +45,12 @@ pub enum Op {
         address: Var,
         span: Span,
     },
+    /// The same for a number that D code only computes with. At a varying index it is taken to be an element of an
+    /// array, and not a part of a pointer that its object has to that array.
+    ReadNumber {
+        address: Var,
+        span: Span,
+    },
     Escape {
         value: Var,
     },
@@ -102,6 +108,7 @@ impl Op {
                 Op::Store { address: new(address), span, value: new(value), shift }
             }
             Op::Expose { address, span } => Op::Expose { address: new(address), span },
+            Op::ReadNumber { address, span } => Op::ReadNumber { address: new(address), span },
             Op::Escape { value } => Op::Escape { value: new(value) },
             Op::Compare { left, right, ordered } => Op::Compare { left: new(left), right: new(right), ordered },
             Op::Indirect(ref call) => {
@@ -119,7 +126,9 @@ impl Op {
     /// Whether it can have no effect on any object that we follow.
     pub fn is_idle(&self) -> bool {
         match *self {
-            Op::Expose { address: value, .. } | Op::Escape { value } => value < FIRST_FREE,
+            Op::Expose { address: value, .. } | Op::ReadNumber { address: value, .. } | Op::Escape { value } => {
+                value < FIRST_FREE
+            }
             Op::Store { address, value, .. } => address < FIRST_FREE && value < FIRST_FREE,
             Op::Compare { left, right, .. } => left.max(right) < FIRST_FREE,
             _ => false,

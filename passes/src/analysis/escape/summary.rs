@@ -135,7 +135,9 @@ impl Summary {
             Op::Constant { to, ref symbol } => format!("{} <- @{symbol}", name(to)),
             Op::Load { to, address, span } => format!("{} <- {}{span}", name(to), name(address)),
             Op::Store { address, span, value, .. } => format!("{}{span} <- {}", name(address), name(value)),
-            Op::Expose { address, span } => format!("{}{span} escapes", name(address)),
+            Op::Expose { address, span } | Op::ReadNumber { address, span } => {
+                format!("{}{span} escapes", name(address))
+            }
             Op::Escape { value } => format!("{} escapes", name(value)),
             Op::Compare { left, ordered: true, .. } => format!("{} is ordered", name(left)),
             Op::Compare { left, .. } => format!("{} is compared", name(left)),

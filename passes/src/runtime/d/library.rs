@@ -1,9 +1,10 @@
 //! Which symbols belong to druntime, Phobos and the C library, and which of those can lead back to the program.
 
 use super::appender::is_room_maker;
-use super::mangle::top_level_names;
+use super::mangle::{Kind, Mangled, top_level_names};
 use super::names::{is_function_literal, is_in, is_template_instance};
 use super::tables::is_table_code;
+use crate::runtime::Runtime;
 use llvm::{Function, Type};
 
 const LIBRARY_PREFIXES: &str = "_D3std _D4core _D6object _D2rt _D3etc _D6Object _D9Exception _D9invariant";
@@ -49,11 +50,23 @@ pub fn is_system_symbol(name: &str) -> bool {
         || SYSTEM_NAMES.split(' ').any(|known| name == known)
 }
 
-/// Whether a small function of the libraries calls it for its rare case: text that is not ASCII, or no room.
+const FORMAT: &str = "3std6format__TQk";
+
+/// Whether it is an instance of `format` for `char`, which returns the contents of an `Appender` of its own.
+pub fn returns_new_string(runtime: &Runtime, function: Function) -> bool {
+    let element = || Mangled::result_of(function.name()).filter(|it| it.kind() == Kind::Slice)?.element();
+    runtime.version.has_checked_phobos()
+        && is_in(function.name(), &[FORMAT])
+        && !is_function_literal(function.name())
+        && element().is_some_and(|it| it.immutable && it.letter() == b'a')
+}
+
+/// Whether a small function of the libraries calls it for its rare case: text that is not ASCII, or no room. `format` is
+/// as slow, and its result is easier to follow as that of a call.
 pub fn is_slow_path(function: Function) -> bool {
     let name = function.name();
     let grows = || is_room_maker(function) || (is_table_code(name) && name.contains("6resizeMF"));
-    (is_in(name, &["3std3utf__T10decodeImpl", "3std3utf10strideImpl"]) || grows()) && !is_function_literal(name)
+    (is_in(name, &["3std3utf__T10decodeImpl", "3std3utf10strideImpl", FORMAT]) || grows()) && !is_function_literal(name)
 }
 
 /// Whether the function loads a library, or finds a class in one.

@@ -154,6 +154,13 @@ impl<'a> Mangled<'a> {
         Self::at(counted.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix("TypeInfo_")?.as_bytes(), 0)
     }
 
+    /// The result of a function, if that type has no name in it.
+    pub fn result_of(symbol: &'a str) -> Option<Self> {
+        let start = symbol.strip_prefix("_D")?.rfind('Z')? + "_DZ".len();
+        Self::at(symbol.as_bytes(), start)
+            .filter(|_| skip_type(symbol.as_bytes(), start, DEEPEST_TYPE) == Some(symbol.len()))
+    }
+
     pub fn letter(self) -> u8 {
         self.name[self.head]
     }

@@ -16,7 +16,25 @@ pub fn is_d_symbol(name: &str) -> bool {
 }
 
 pub fn is_d(module: Module) -> bool {
-    module.functions().any(|function| qualified(function.name()).is_some() || function.name() == "_Dmain")
+    module.functions().any(|function| is_d_function(function.name()))
+}
+
+pub fn is_d_function(name: &str) -> bool {
+    qualified(name).is_some() || name == "_Dmain"
+}
+
+pub fn is_phobos_symbol(name: &str) -> bool {
+    name.starts_with("_D3std")
+}
+
+/// For the variable that registers a module of Phobos: how the names of that module's symbols start.
+pub fn registered_phobos_module(name: &str) -> Option<&str> {
+    name.strip_suffix("11__moduleRefZ").filter(|module| is_phobos_symbol(module))
+}
+
+/// The compiler's own data: literals, and the descriptions of types and modules.
+pub fn is_generated_data(name: &str) -> bool {
+    name.starts_with('.') || (is_d_symbol(name) && name.ends_with('Z'))
 }
 
 /// A free name for a copy. Demanglers skip zeros after `_D`, so backtraces, gdb and perf show the original's name,

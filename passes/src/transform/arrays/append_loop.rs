@@ -127,7 +127,8 @@ fn rewrite_append(context: &Context, growth: Growth, own: Cache, all: &[Cache], 
     if others().next().is_none() {
         // A block is full only at the end of a granule. There the hook would ask a second time.
         let changed = in_place.xor(new_size, growth.bytes(&in_place, growth.length()));
-        in_place.when(in_place.compare(in_place.word(SIZE_CLASSES[0]), Compare::AtMost, changed), || in_place.fall_back());
+        in_place
+            .when(in_place.compare(in_place.word(SIZE_CLASSES[0]), Compare::AtMost, changed), || in_place.fall_back());
     }
     let has_grown = calls.expand(&in_place, growth.pointer(), growth.bytes(&in_place, growth.length()), new_size);
     in_place.when(in_place.not(has_grown), || in_place.fall_back());

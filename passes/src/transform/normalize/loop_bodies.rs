@@ -26,7 +26,11 @@ fn can_join(context: &Context, call: Call, part: Function) -> bool {
     // The loop of `decode-loop` has no debug info, and so keeps a call of a body that has.
     let keeps_lines = call.location().is_none() || !part.is_marked(Marker::DecodeLoop);
     let has_slots = || context.program().stack.borrow().spent(part) > 0;
-    keeps_lines && call.fits(part) && is_ordinary(part) && instruction_count(part) <= LARGEST_JOINED_LOOP && !has_slots()
+    keeps_lines
+        && call.fits(part)
+        && is_ordinary(part)
+        && instruction_count(part) <= LARGEST_JOINED_LOOP
+        && !has_slots()
 }
 
 #[derive(Default)]

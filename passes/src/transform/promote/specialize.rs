@@ -45,7 +45,8 @@ fn hot_delegate(context: &Context, function: Function) -> Option<u32> {
 
 /// Whether the target may lead to a caller that hands it to the function.
 fn leads_back(context: &Context, function: Function, target: Function) -> bool {
-    let mut calls = function.call_sites().filter(|call| call.arguments().any(|it| delegate_function(it) == Some(target)));
+    let mut calls =
+        function.call_sites().filter(|call| call.arguments().any(|it| delegate_function(it) == Some(target)));
     calls.any(|call| context.recursion_of(call.basic_block().function()).happens_in([*call]))
 }
 

@@ -107,12 +107,7 @@ impl Transform for Comparisons {
                 plan.propose(FIRST_BYTE, *call, "the first bytes are compared inline", (call, Change::FirstByte));
             }
             if only_equality {
-                plan.propose(
-                    SHORT_EQUAL,
-                    *call,
-                    "up to 16 bytes are compared without memcmp",
-                    (call, Change::Equal),
-                );
+                plan.propose(SHORT_EQUAL, *call, "up to 16 bytes are compared without memcmp", (call, Change::Equal));
             }
         }
         plan

@@ -7,7 +7,9 @@
 use crate::analysis::repeats::{Earlier, find_earlier, is_private, is_table_value, loop_header};
 use crate::edit::hashing::{constant_bytes, hash_constant};
 use crate::edit::{Cleanup, Context, Stage};
-use crate::ir::{Flow, Marked, Marker, Region, can_copy, has_visible_body, is_annotation, is_in_loop, only_if, transfer};
+use crate::ir::{
+    Flow, Marked, Marker, Region, can_copy, has_visible_body, is_annotation, is_in_loop, only_if, transfer,
+};
 use crate::limits::tables::{ANSWER_BYTES, MOST_ACCESSES, MOST_INLINE_LOOKUPS};
 use crate::runtime::d::hash::HashStep;
 use crate::runtime::d::tables::{Access, Key, header, key_element_size, with_worker};

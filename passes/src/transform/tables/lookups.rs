@@ -95,7 +95,9 @@ fn find_reuse(context: &Context, access: &Access, peers: &[Access]) -> Option<Re
     };
     let peers: Vec<_> = peers.iter().copied().filter(answers).collect();
     let Earlier { sources, resets } =
-        find_earlier(context.runtime, access, &peers, loop_header(context.runtime, access), |at| preserves(context, access, at))?;
+        find_earlier(context.runtime, access, &peers, loop_header(context.runtime, access), |at| {
+            preserves(context, access, at)
+        })?;
     Some(Reuse { access: *access, sources, resets, relies_on: Vec::new() })
 }
 

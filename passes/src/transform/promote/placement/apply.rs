@@ -34,7 +34,8 @@ impl EndPoints {
             let is_plain = |way: &BasicBlock| {
                 way.terminator().opcode() == Opcode::Branch && way.successors().filter(|&next| next == bb).count() == 1
             };
-            let follows_jump = end == bb.start() && end.opcode() == Opcode::Return && ways.iter().any(|&way| ends_in_tail_call(way));
+            let follows_jump =
+                end == bb.start() && end.opcode() == Opcode::Return && ways.iter().any(|&way| ends_in_tail_call(way));
             if !follows_jump || !ways.iter().all(is_plain) {
                 return vec![end];
             }

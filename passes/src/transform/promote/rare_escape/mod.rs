@@ -2,6 +2,7 @@
 
 mod chance;
 mod moves;
+mod results;
 
 use crate::analysis::aliases::{Aliases, Exit};
 use crate::analysis::escape::{Graph, NodeId};
@@ -32,6 +33,7 @@ pub struct Delay<'a> {
 
 pub enum Change<'a> {
     Delay(Delay<'a>),
+    CopyResult(Call),
     Outline(Region),
 }
 
@@ -57,6 +59,10 @@ fn examine<'a>(
     node: NodeId,
 ) -> Option<Change<'a>> {
     let (function, is_confined) = (graph.function, graph.node(node).is_confined());
+    if results::can_copy_result(context, graph, call, node) {
+        let is_dead_by_then = |aliases: &Aliases| aliases.ranges(flow).live_at(flow, Exit::Before(*call)).is_empty();
+        return trace_unlikely(context, call).filter(is_dead_by_then).map(|_| Change::CopyResult(call));
+    }
     let allocation = context.runtime.allocation(call)?.ok().filter(|it| it.fixed_size() != Some(0))?;
     let is_open = !call.is_marked(Marker::SlowPath) && !call.is_marked(Marker::Spill);
     (is_open
@@ -136,8 +142,7 @@ pub struct RareEscape {
 
 impl Transform for RareEscape {
     const REWRITES: &[Rewrite] = &[RARE_ESCAPE, OUTLINE];
-    const HOOKS: Option<fn(Hook) -> bool> = Some(|hook| matches!(hook, Hook::Allocator(..)));
-    const NEEDS_ORDINARY: bool = true;
+    const HOOKS: Option<fn(Hook) -> bool> = None;
     type Change<'a> = Change<'a>;
 
     fn plan<'a>(&mut self, context: &Context<'a>, scope: &Scope) -> Plan<Self::Change<'a>> {
@@ -149,6 +154,7 @@ impl Transform for RareEscape {
                     format!("promoted to {} bytes of stack, and moved to the heap only where it escapes", delay.bytes);
                 plan.propose(RARE_ESCAPE, *call, message, Change::Delay(delay));
             }
+            Some((call, copy @ Change::CopyResult(_))) => plan.propose_quietly(RARE_ESCAPE, *call, copy),
             Some((call, outline)) => plan.propose_quietly(OUTLINE, *call, outline),
             None => return plan,
         }
@@ -160,6 +166,7 @@ impl Transform for RareEscape {
         for change in changes {
             match change {
                 Change::Delay(delay) => self.delay(context, delay),
+                Change::CopyResult(call) => results::copy_result(context, call),
                 Change::Outline(region) => context.outline(function, &[region]),
             }
         }

@@ -2,8 +2,8 @@
 
 use crate::analysis::escape::Analysis;
 use crate::ir::{Path, Use, classify, is_lifetime_marker};
-use crate::runtime::d::tables::{Layout, Operation, header};
 use crate::runtime::Runtime;
+use crate::runtime::d::tables::{Layout, Operation, header};
 use indexmap::IndexMap;
 use llvm::{Call, Function, Opcode, Value};
 

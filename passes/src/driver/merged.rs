@@ -1,14 +1,12 @@
 //! Prepares a D program that a link has merged into one module, in which nearly every symbol is local.
 
+use crate::runtime::d::names::{is_generated_data, is_phobos_symbol, registered_phobos_module};
 use llvm::{Analyses, Linkage, Module, Value};
 use std::collections::HashSet;
 
-const PHOBOS: &str = "_D3std";
-/// Ends the name of the variable that registers a module.
-const REGISTRATION: &str = "11__moduleRefZ";
-
-fn module_of(registration: &Value) -> Option<&str> {
-    registration.name().strip_suffix(REGISTRATION).filter(|name| name.starts_with(PHOBOS))
+pub fn prepare_merged_program(module: Module, analyses: &Analyses) {
+    drop_unused_modules(module, analyses);
+    keep_roots(module);
 }
 
 /// Phobos's objects share template instances, so a link that takes one gets most of the others. Each registers its
@@ -18,8 +16,9 @@ fn module_of(registration: &Value) -> Option<&str> {
 /// # Soundness
 /// A module stays if anything that is named after it is in use. That includes the `ModuleInfo`, through which an
 /// importer asks for its constructors.
-pub fn drop_unused_modules(module: Module, analyses: &Analyses) {
-    let mut unused: Vec<_> = module.variables().filter(|variable| module_of(variable).is_some()).collect();
+fn drop_unused_modules(module: Module, analyses: &Analyses) {
+    let mut unused: Vec<_> =
+        module.variables().filter(|variable| registered_phobos_module(variable.name()).is_some()).collect();
     if unused.is_empty() {
         return;
     }
@@ -29,8 +28,10 @@ pub fn drop_unused_modules(module: Module, analyses: &Analyses) {
     let is_root = |global: &Value| global.linkage() != Linkage::Local && !global.is_declaration();
     let mut pending: Vec<_> = globals.filter(|global| is_root(global) && seen.insert(*global)).collect();
     while let Some(value) = pending.pop() {
-        if value.name().starts_with(PHOBOS) {
-            let is_needed = |it: &mut Value| module_of(it).is_some_and(|module| value.name().starts_with(module));
+        if is_phobos_symbol(value.name()) {
+            let is_needed = |it: &mut Value| {
+                registered_phobos_module(it.name()).is_some_and(|module| value.name().starts_with(module))
+            };
             pending.extend(unused.extract_if(.., is_needed));
         }
         let instructions = value.as_function().into_iter().flat_map(|function| function.instructions());
@@ -43,13 +44,11 @@ pub fn drop_unused_modules(module: Module, analyses: &Analyses) {
 
 /// The collector reads every variable. LLVM does not know that, and would delete the stores to a local one that only
 /// keeps a block alive, such as a block whose address C code holds.
-pub fn keep_roots(module: Module) {
-    // The compiler's own data: literals, and the descriptions of types and modules.
-    let is_generated = |name: &str| name.starts_with('.') || (name.starts_with("_D") && name.ends_with('Z'));
+fn keep_roots(module: Module) {
     let is_root = |variable: &Value| {
         variable.linkage() == Linkage::Local
             && !variable.is_constant_global()
-            && !is_generated(variable.name())
+            && !is_generated_data(variable.name())
             && module.size_of(variable.variable_type()).is_some_and(|size| size >= module.pointer_bytes())
     };
     module.keep_variables(&module.variables().filter(is_root).collect::<Vec<_>>());
