@@ -53,6 +53,8 @@ pub mod runtime {
 }
 
 pub mod escape {
+    /// A unittest can be huge and runs once, so it gets only one part in this many of the work budget.
+    pub const SELDOM_SHARE: u64 = 64;
     /// An aggregate with more scalars is not followed: what is put into it escapes.
     pub const MOST_LEAVES: u32 = 16;
     /// A longer `memcpy` is not followed word by word.

@@ -75,11 +75,16 @@ impl<T: Transform> Step for T {
         for (is_excess, Proposal { rewrite, at, message, sites, change }) in
             excess(driver, &plan.proposals).into_iter().zip(plan.proposals)
         {
-            if !is_excess && rewrite.is_on(context) && driver.ledger.admit(rewrite, at, driver.options) {
+            let is_cold = rewrite.grows_code && context.is_not_worth_tuning(at.basic_block().function());
+            if !is_excess && !is_cold && rewrite.is_on(context) && driver.ledger.admit(rewrite, at, driver.options) {
                 sites.iter().for_each(|&site| remarks::made(context, rewrite, site, &message));
                 changes.push(change);
             } else if T::EXPLAINS && rewrite.pass == Pass::Promote {
-                let reason = if is_excess { Reason::CodeGrowth } else { Reason::SwitchedOff(rewrite) };
+                let reason = match (is_cold, is_excess) {
+                    (true, _) => Reason::Cold,
+                    (_, true) => Reason::CodeGrowth,
+                    _ => Reason::SwitchedOff(rewrite),
+                };
                 sites
                     .iter()
                     .filter_map(|site| site.as_call())

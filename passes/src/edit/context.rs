@@ -7,7 +7,7 @@ use crate::analysis::stack::{Budgets, Recursion, Stack};
 use crate::analysis::vtables::Vtables;
 use crate::ir::{Marked, Marker, has_visible_body, instruction_count, is_open};
 use crate::limits::copies::TOO_LARGE_TO_INLINE;
-use crate::runtime::d::names::is_main;
+use crate::runtime::d::names::{is_main, runs_seldom};
 use crate::runtime::{Hook, Runtime, Template};
 use indexmap::{IndexMap, IndexSet};
 use llvm::{Analyses, Function, Module, Place};
@@ -185,6 +185,11 @@ impl<'a> Context<'a> {
             && instruction_count(function) < TOO_LARGE_TO_INLINE
     }
 
+    /// There more code or more clean-up would cost more than it saves. Check mode is meant to try all of it.
+    pub fn is_not_worth_tuning(&self, function: Function) -> bool {
+        !self.config.check && runs_seldom(function.name())
+    }
+
     pub fn module_changed(&self) {
         self.changed.set(true);
     }
@@ -204,7 +209,8 @@ impl<'a> Context<'a> {
     /// Runs the clean-up that the function is owed. Its instructions may all be replaced.
     pub fn tidy(&self, function: Function) {
         let owed = self.untidy.borrow_mut().swap_remove(&function);
-        if let Some(pipeline) = owed.and_then(Cleanup::pipeline) {
+        let most = if self.is_not_worth_tuning(function) { Cleanup::Registers } else { Cleanup::Full };
+        if let Some(pipeline) = owed.and_then(|owed| owed.min(most).pipeline()) {
             self.analyses.run_on_function(function, pipeline);
             let is_idle = |call: &llvm::Call| {
                 call.is_assembly() && call.is_marked(Marker::KeepAlive) && call.operand(0).is_constant()

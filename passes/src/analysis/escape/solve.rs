@@ -6,8 +6,8 @@ use super::steps::{FIRST_FREE, Indirect, Op, Var};
 use super::{Analysis, Mode};
 use crate::analysis::call_graph::may_lead_to_function;
 use crate::ir::function_behind;
-use crate::limits::escape::{DEEPEST_INDIRECTION, DEEPEST_LOAD, MOST_SHARED_FIELDS, MOST_SHARED_NODES};
-use crate::runtime::d::names::is_exact_thunk;
+use crate::limits::escape::{DEEPEST_INDIRECTION, DEEPEST_LOAD, MOST_SHARED_FIELDS, MOST_SHARED_NODES, SELDOM_SHARE};
+use crate::runtime::d::names::{is_exact_thunk, runs_seldom};
 use llvm::Value;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -59,15 +59,8 @@ impl Graph {
 
 impl<'a> Solver<'a> {
     pub fn new(analysis: &'a Analysis<'a>, graph: Graph, mode: Mode) -> Self {
-        Self {
-            analysis,
-            mode,
-            graph,
-            fuel: analysis.work_budget,
-            changed: false,
-            shared_nodes: 0,
-            followed: FxHashSet::default(),
-        }
+        let fuel = analysis.work_budget / if runs_seldom(graph.function.name()) { SELDOM_SHARE } else { 1 };
+        Self { analysis, mode, graph, fuel, changed: false, shared_nodes: 0, followed: FxHashSet::default() }
     }
 
     pub fn solve(&mut self) -> Result<(), Exhausted> {

@@ -69,6 +69,12 @@ pub fn is_main(name: &str) -> bool {
     matches!(name, "main" | "_Dmain")
 }
 
+/// A `unittest`, what is nested in one or instantiated for that, and the libraries' code for a failure or for CTFE.
+pub fn runs_seldom(name: &str) -> bool {
+    name.contains("__unittest_L")
+        || is_in(name, &["3std9exception__T7bailOut", "4core8internal5array11duplication__T8_dupCtfe"])
+}
+
 pub fn is_destructor(name: &str) -> bool {
     name.contains("6__dtorM")
 }
