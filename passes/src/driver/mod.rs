@@ -116,9 +116,9 @@ impl Driver<'_> {
 
     fn run(&self, task: Task) {
         let (context, options) = (&self.context, self.options);
-        // A D module that calls no hook can still tell others what it does with their blocks.
-        let has_work = !context.runtime.is_absent()
-            || (task == Task::Promote && context.stage == Stage::BeforeLink && is_d(context.module));
+        // A D module that calls no hook can still compare strings, and tell others what it does with their blocks.
+        let needs_no_hook = task == Task::Simplify || (task == Task::Promote && context.stage == Stage::BeforeLink);
+        let has_work = !context.runtime.is_absent() || (needs_no_hook && is_d(context.module));
         match task {
             Task::Prepare { .. } => self.prepare(),
             Task::Promote if has_work && options.gc2stack => self.promote(),
