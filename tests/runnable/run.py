@@ -45,7 +45,7 @@ class Program:
         flags = [f"--plugin={PLUGIN.absolute()}"] if with_drtopt else STOCK
         run = ["./program", *self.setting("EXECUTE_ARGS")]
         runs = [run]
-        if with_drtopt and "-betterC" not in self.setting("REQUIRED_ARGS"):
+        if with_drtopt and not {"-betterC", "-defaultlib="} & set(self.setting("REQUIRED_ARGS")):
             # Apart, since a test's own flags may reject it.
             lib = DIST.absolute() / "lib"
             subprocess.run([LDC.program, "-c", lib / "drtopt_gc.d", f"-of={directory}/gc.o"], check=True)
