@@ -95,6 +95,8 @@ void collect()
         foreach (i; 0 .. size <= 128 ? 256 : 4)
             last = memset(GC.malloc(size, GC.BlkAttr.NO_SCAN), 0x5A, size);
     last = null;
+    // Or the padding of a later frame would hold one of these blocks, at each level of a recursion.
+    scrubStack();
 }
 
 void report(uint checksum)
