@@ -4,6 +4,8 @@ import harness;
 
 struct Scope { int[string] names; Scope* outer; }
 
+int orZero(const int* found) { return found ? *found : 0; }
+
 pragma(inline, false) int control(Scope* inner, string name)
 {
     for (; inner; inner = inner.outer)
@@ -16,7 +18,7 @@ pragma(inline, false) int storeBetween(int[string] first, int[string] second, ch
 {
     const before = key in first;
     *other = 'b';
-    return (before ? *before : 0) + *(key in second);
+    return orZero(before) + orZero(key in second);
 }
 
 pragma(inline, false) void change(char[] key) { key[0]++; }
@@ -37,7 +39,7 @@ pragma(inline, false) int callBetween(int[string][] tables, char[] key)
 pragma(inline, false) int keyInTable(char[1][string] first, int[string] second, const(char)[] key)
 {
     (*(key in first))[0] = 'b';
-    return *(key in second);
+    return orZero(key in second);
 }
 
 /// The outer loop brings a new key, and an empty table needs no hash.
