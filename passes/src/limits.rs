@@ -144,6 +144,8 @@ pub mod rare {
 
 /// How much code is copied, or inlined, for one call.
 pub mod copies {
+    /// The names for one function's copies that modules spread over. Each is a byte longer than the one before.
+    pub const NAMES_FOR_MODULES: u64 = 127;
     pub const FOR_RETURNED: usize = 1200;
     pub const FOR_RARE_ESCAPE: usize = 400;
     pub const FOR_DELEGATE: usize = 150;

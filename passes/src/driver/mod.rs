@@ -181,7 +181,7 @@ pub fn run(
         _ if options.off || is_for_gpu(module) => return false,
         Task::Strip => {
             let strips = options.strip_externals && stage != Stage::BeforeLink;
-            (strips && strip_externals::run(module, analyses)) | (stage == Stage::Final && backtraces::run(module))
+            (strips && strip_externals::run(module, analyses)) | (stage != Stage::Unknown && backtraces::run(module))
         }
         Task::Invalidate => false,
         _ => run_transforms(task, module, analyses, settings, ledger, stage),

@@ -40,8 +40,12 @@ pub fn is_generated_data(name: &str) -> bool {
 /// A free name for a copy. Demanglers skip zeros after `_D`, so backtraces, gdb and perf show the original's name,
 /// which no suffix achieves. Other languages get the suffix, which they read as a clone.
 pub fn copy_name(module: Module, original: &str, suffix: &str) -> String {
+    later_copy_name(module, original, suffix, 0)
+}
+
+pub fn later_copy_name(module: Module, original: &str, suffix: &str, skipped: usize) -> String {
     let Some(rest) = qualified(original) else { return format!("{original}.{suffix}") };
-    let mut names = (1..).map(|zeros| format!("_D{}{rest}", "0".repeat(zeros)));
+    let mut names = (1 + skipped..).map(|zeros| format!("_D{}{rest}", "0".repeat(zeros)));
     names.find(|name| module.global(name).is_none()).expect("there is no last name")
 }
 
