@@ -1,6 +1,9 @@
 // Which keys are hashed once, and which tables start on the stack.
 // RUN: %ldc --plugin=%plugin -O2 -release %save_ldc_remarks -c %s -of=%t.o
-// RUN: %print_remarks | grep -E ' (hash-once|local-table):' | FileCheck %s --check-prefix=REMARK --implicit-check-not='=>'
+// RUN: %print_remarks | grep -E ' (hash-once|local-table):' | sort | FileCheck %s --check-prefix=REMARK --implicit-check-not='=>'
+// REMARK: => constant:{{[0-9]+}} hash-once: the key is hashed at compile time
+// REMARK: => scratch:{{[0-9]+}} local-table: promoted: the table starts in {{[0-9]+}} bytes of stack
+// REMARK: => two_tables:{{[0-9]+}} hash-once: reuses the hash
 // Nothing of a table's hashing is left to the prebuilt runtime.
 // RUN: %ldc --plugin=%plugin -O2 -release -output-ll %s -of=%t.ll && not grep 'call .*newaa3mix' %t.ll
 // RUN: env DRTOPT=no-inline-hash %ldc --plugin=%plugin -O2 -release -output-ll %s -of=%t.ll && grep 'call .*newaa3mix' %t.ll
@@ -10,10 +13,8 @@ void unknown();
 __gshared int[int] kept;
 struct Owner { int value; ~this() { unknown(); } }
 
-// REMARK-DAG: => constant:{{[0-9]+}} hash-once: the key is hashed at compile time
 bool constant(int[string] table) { return ("key" in table) !is null; }
 
-// REMARK-DAG: => two_tables:{{[0-9]+}} hash-once: reuses the hash
 bool two_tables(int[string] first, long[string] second, string key) { return key in first || key in second; }
 
 bool call_between(int[string] first, long[string] second, const(char)[] key)
@@ -25,7 +26,6 @@ bool call_between(int[string] first, long[string] second, const(char)[] key)
 
 bool two_keys(int[string] table, string first, string second) { return first in table || second in table; }
 
-// REMARK-DAG: => scratch:{{[0-9]+}} local-table: promoted: the table starts in {{[0-9]+}} bytes of stack
 size_t scratch(int[] all) { int[int] seen; foreach (one; all) ++seen[one]; return seen.length; }
 
 void escapes(int[] all) { int[int] seen; foreach (one; all) ++seen[one]; kept = seen; }
