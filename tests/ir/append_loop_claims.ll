@@ -4,9 +4,9 @@
 declare ptr @drtopt.v1.grow.ints(i64, ptr, i64) "drtopt-primitive"="1 grow 4 false"
 
 ; CHECK-LABEL: @two_arrays(
-; CHECK-COUNT-2: call void @drtopt.give_back(
+; CHECK-COUNT-3: call void @drtopt.give_back(
 ; CHECK: @drtopt.v1.grow.ints(i64 %length, ptr %a,
-; CHECK-COUNT-2: call void @drtopt.give_back(
+; CHECK-COUNT-3: call void @drtopt.give_back(
 ; CHECK: @drtopt.v1.grow.ints(i64 %length, ptr %b,
 define void @two_arrays(ptr %a, ptr %b, i64 %length) {
   br label %loop
