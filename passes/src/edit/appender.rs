@@ -31,6 +31,13 @@ pub fn attach(offer: Call, arena: Value) {
     offer.erase();
 }
 
+/// Fills in what `gc_qalloc` returns: a block's address, size and attributes.
+pub fn describe_block(build: &Builder, info: Value, fields: [Value; 3]) {
+    for (offset, value) in block_info_fields(build.module).into_iter().zip(fields) {
+        build.store(value, build.field(info, offset));
+    }
+}
+
 /// A primitive's body. `hook` is the function that it stands for.
 pub fn define(kind: ArenaHook, build: &Builder, parameters: &[Value], hook: Function) {
     if kind == ArenaHook::Offer {
@@ -56,9 +63,7 @@ pub fn define(kind: ArenaHook, build: &Builder, parameters: &[Value], hook: Func
         let (block, has_room) = arena.next(build, size, build.and(capped, build.sub(build.word(0), capped)));
         require(has_room);
         arena.take(build, block, size);
-        for (offset, value) in block_info_fields(build.module).into_iter().zip([block, size, attributes]) {
-            build.store(value, build.field(info, offset));
-        }
+        describe_block(build, info, [block, size, attributes]);
         build.answer(None);
     } else {
         require(arena.contains(build, parameters[1]));

@@ -2,13 +2,14 @@
 
 use super::define_weakly;
 use super::heap::{is_within, move_end, page_entry, require_up_to, take_block};
+use crate::edit::appender::describe_block;
 use crate::edit::{Cleanup, Context};
 use crate::ir::Detour;
 use crate::runtime::Hook;
-use crate::runtime::d::appender::{self, ArenaHook, block_info_fields};
+use crate::runtime::d::appender::ArenaHook;
 use crate::runtime::d::blocks::{APPENDABLE, GcCall, NO_SCAN};
 use crate::runtime::d::collector::{LARGEST_ARRAY, LARGEST_SMALL, first_cursor};
-use crate::runtime::d::names::is_runtime_code;
+use crate::runtime::d::library::is_shared_by_arrays;
 use crate::transform::{Pass, Plan, Rewrite, Scope, Transform};
 use llvm::{Call, Compare, Function, Value};
 
@@ -64,9 +65,7 @@ fn rewrite(call: Call, step: Step) {
         }
         Step::NewBuffer => {
             let (block, size) = take(build, second, third, 0);
-            for (offset, value) in block_info_fields(build.module).into_iter().zip([block, size, third]) {
-                build.store(value, build.field(first, offset));
-            }
+            describe_block(build, first, [block, size, third]);
             build.answer(None);
         }
     }
@@ -83,14 +82,10 @@ impl Transform for InlineGrow {
     type Change<'a> = (Call, Step);
 
     fn plan<'a>(&mut self, _: &Context<'a>, scope: &Scope) -> Plan<Self::Change<'a>> {
-        // All arrays of one type share these functions. Many instances are only there for other objects.
-        let function = scope.function;
-        if !(is_runtime_code(function.name()) || appender::is_method(function))
-            || function.call_sites().next().is_none()
-        {
+        if !is_shared_by_arrays(scope.function) {
             return Plan::new();
         }
-        let calls: Vec<_> = function.calls().collect();
+        let calls: Vec<_> = scope.function.calls().collect();
         Plan::for_each(&calls, INLINE_GROW, "a full array moves with no call", |call| Some((call, Step::of(call)?)))
     }
 

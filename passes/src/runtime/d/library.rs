@@ -1,8 +1,8 @@
 //! Which symbols belong to druntime, Phobos and the C library, and which of those can lead back to the program.
 
-use super::appender::is_room_maker;
+use super::appender::{self, is_room_maker};
 use super::mangle::{Kind, Mangled, top_level_names};
-use super::names::{is_function_literal, is_in, is_template_instance};
+use super::names::{is_function_literal, is_in, is_runtime_code, is_template_instance};
 use super::tables::is_table_code;
 use crate::runtime::Runtime;
 use llvm::{Function, Type};
@@ -67,6 +67,12 @@ pub fn is_slow_path(function: Function) -> bool {
     let name = function.name();
     let grows = || is_room_maker(function) || (is_table_code(name) && name.contains("6resizeMF"));
     (is_in(name, &["3std3utf__T10decodeImpl", "3std3utf10strideImpl", FORMAT]) || grows()) && !is_function_literal(name)
+}
+
+/// Whether it is a part of a hook or of `Appender`, which all arrays of one type share. Many instances have no caller,
+/// and are only there for other objects.
+pub fn is_shared_by_arrays(function: Function) -> bool {
+    (is_runtime_code(function.name()) || appender::is_method(function)) && function.call_sites().next().is_some()
 }
 
 /// Whether the function loads a library, or finds a class in one.

@@ -1,7 +1,7 @@
 //! `_d_array_slice_copy` becomes `memcpy` behind its two checks. The call stays, to report a failure.
 
 use crate::edit::{Cleanup, Context};
-use crate::ir::{Detour, Marked, Marker};
+use crate::ir::{Detour, Marked, Marker, is_in_loop};
 use crate::limits::arrays::MOST_INLINE_COPIES;
 use crate::runtime::{Hook, Template};
 use crate::transform::{Pass, Plan, Rewrite, Scope, Transform};
@@ -70,9 +70,7 @@ impl Transform for SliceCopy {
     fn plan<'a>(&mut self, context: &Context<'a>, scope: &Scope) -> Plan<Self::Change<'a>> {
         let calls = || scope.calls.iter().copied().filter(|call| !call.is_marked(Marker::SlowPath));
         // Such a copy calls `memcpy` in any case, so it loses little by one more call.
-        let is_plain = |call: Call| {
-            call.operand(3).as_integer().is_none() && context.analyses.loops_around(call.basic_block()).next().is_none()
-        };
+        let is_plain = |call: Call| call.operand(3).as_integer().is_none() && !is_in_loop(context.analyses, *call);
         let shares = calls().filter(|&call| is_plain(call)).count() > MOST_INLINE_COPIES;
         let mut plan = Plan::new();
         for call in calls() {

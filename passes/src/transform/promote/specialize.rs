@@ -8,6 +8,7 @@ use crate::ir::{
 use crate::limits::copies::{FOR_DELEGATE, LARGEST_DELEGATE, MOST_FOR_DELEGATES};
 use crate::runtime::Hook;
 use crate::transform::{Pass, Plan, Rewrite, Scope, Transform};
+use indexmap::IndexMap;
 use llvm::{Call, Function, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -45,9 +46,11 @@ fn hot_delegate(context: &Context, function: Function) -> Option<u32> {
 
 /// Whether the target may lead to a caller that hands it to the function.
 fn leads_back(context: &Context, function: Function, target: Function) -> bool {
-    let mut calls =
-        function.call_sites().filter(|call| call.arguments().any(|it| delegate_function(it) == Some(target)));
-    calls.any(|call| context.recursion_of(call.basic_block().function()).happens_in([*call]))
+    let mut by_caller = IndexMap::<_, Vec<_>>::new();
+    for call in function.call_sites().filter(|call| call.arguments().any(|it| delegate_function(it) == Some(target))) {
+        by_caller.entry(call.basic_block().function()).or_default().push(*call);
+    }
+    by_caller.into_iter().any(|(caller, calls)| context.recursion_of(caller).happens_in(calls))
 }
 
 fn copy_for(context: &Context, function: Function, index: u32, target: Function) -> Function {

@@ -10,8 +10,8 @@ use crate::ir::{Detour, Marked, Marker, Transfer, for_short_lengths, is_cold, is
 use crate::limits::arrays::MOST_SHORT_COPIES;
 use crate::limits::stack::SMALL_ELEMENT;
 use crate::runtime::Hook;
-use crate::runtime::d::appender;
-use crate::runtime::d::names::{is_d, is_runtime_code};
+use crate::runtime::d::library::is_shared_by_arrays;
+use crate::runtime::d::names::is_d;
 use crate::transform::{Pass, Plan, Rewrite, Scope, Transform};
 use llvm::{Call, Function, Value};
 
@@ -52,8 +52,7 @@ impl Transform for ShortCopies {
             return Plan::new();
         }
         // These are what the loops of other functions call.
-        let is_shared = (appender::is_method(function) || is_runtime_code(function.name()))
-            && function.call_sites().next().is_some();
+        let is_shared = is_shared_by_arrays(function);
         let is_hot =
             |call: Call| (is_shared || is_in_loop(context.analyses, *call)) && !is_cold(context.analyses, *call);
         let calls: Vec<_> = function.calls().filter(|&call| copy_of_text(call).is_some() && is_hot(call)).collect();
