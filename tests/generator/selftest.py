@@ -89,7 +89,7 @@ class GeneratorTest(unittest.TestCase):
         oracle = dict.fromkeys(["checksum", *LIMITS], 0) | {"stack": 900}
         self.assertIsNone(first_fault(oracle, oracle | {"stack": 999}, LIMITS))
         self.assertEqual(first_fault(oracle, oracle | {"stack": 1001}, LIMITS), "stack")
-        self.assertEqual(first_fault(oracle | {"stack": 0}, oracle | {"stack": 192}, LIMITS), "stack")
+        self.assertEqual(first_fault(oracle | {"stack": 0}, oracle | {"stack": 65}, LIMITS), "stack")
 
     def test_each_gauge_sees_a_planted_fault(self) -> None:
         entry = "    fillGlobals();"
