@@ -201,8 +201,7 @@ impl Builder {
 
     pub fn structure(&self, members: &[Value]) -> Value {
         let ty = self.module.structure(&members.iter().map(|member| member.ty()).collect::<Vec<_>>());
-        let empty = Value(unsafe { LLVMGetPoison(ty.0) });
-        members.iter().zip(0..).fold(empty, |whole, (&member, index)| self.insert(whole, index, member))
+        members.iter().zip(0..).fold(ty.poison(), |whole, (&member, index)| self.insert(whole, index, member))
     }
 
     /// A variable in the frame of the current function.

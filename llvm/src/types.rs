@@ -99,6 +99,10 @@ impl Type {
         Value(unsafe { LLVMConstNull(self.0) })
     }
 
+    pub fn poison(self) -> Value {
+        Value(unsafe { LLVMGetPoison(self.0) })
+    }
+
     pub fn constant_array(self, elements: &[Value]) -> Value {
         assert!(elements.iter().all(|element| element.is_constant() && element.ty() == self));
         Value(unsafe { LLVMConstArray2(self.0, elements.as_ptr().cast_mut().cast(), elements.len() as u64) })

@@ -12,5 +12,5 @@ mod lower;
 mod runtime;
 mod transform;
 
-pub use driver::{Ledger, Options, Settings, Task, prepare_merged_program, run};
+pub use driver::{Ledger, Options, Settings, Task, add_second_caller, drop_second_caller, prepare_merged_program, run};
 pub use edit::Stage;

@@ -4,6 +4,7 @@
 //! takes options only from the environment, which the linker and the program of `-run` inherit.
 
 use crate::lend;
+use llvm::pipeline::Point;
 use llvm::{Analyses, Module};
 use std::ffi::{CStr, OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
@@ -52,9 +53,13 @@ impl Role {
         matches!(Self::current(), Some(Role::Defer | Role::Lend))
     }
 
-    /// Runs at the start of the pipeline.
-    pub fn play(&self, module: Module, analyses: &Analyses) {
+    pub fn acts_at(&self, point: Point) -> bool {
+        point == Point::PipelineStart || (point == Point::OptimizerEarly && matches!(self, Role::Borrow(_)))
+    }
+
+    pub fn play(&self, point: Point, module: Module, analyses: &Analyses) {
         match self {
+            Role::Borrow(_) if point == Point::OptimizerEarly => passes::drop_second_caller(module, analyses),
             // LDC puts a method's definition inside its type, which LLVM rejects if a link may merge the type.
             Role::Defer => module.forget_type_identifiers(),
             Role::Lend => lend::run(module, analyses),
@@ -63,6 +68,7 @@ impl Role {
                 if !module.import_bodies(path) {
                     module.report_error(&format!("drtopt: cannot read {}; delete its folder", path.display()));
                 }
+                passes::add_second_caller(module);
             }
         }
     }

@@ -104,11 +104,11 @@ impl Session for Drtopt {
         if let Err(message) = &self.settings {
             return self.complain(message.clone(), passes);
         }
-        if let Some(role) = Role::current().filter(|_| point == Point::PipelineStart) {
+        if let Some(role) = Role::current().filter(|role| role.acts_at(point)) {
             let progress = Rc::clone(&self.progress);
             passes.add(ROLE, ROLE, move |module, analyses| {
                 progress.is_in_role.set(true);
-                role.play(module, analyses);
+                role.play(point, module, analyses);
                 progress.is_in_role.set(false);
                 true
             });

@@ -1,9 +1,10 @@
 //! The one call graph. A function leads to all that it names, since code that is out of sight may call back what it is given.
 
 use super::vtables::Vtables;
-use crate::ir::{components, function_behind};
+use crate::ir::{components, function_behind, is_address_taken};
+use crate::runtime::d::names::is_main;
 use indexmap::IndexSet;
-use llvm::{Function, TypeKind, Value};
+use llvm::{Call, Function, Linkage, TypeKind, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// A strongly connected component: functions that may call one another. One of only vtables has no members.
@@ -109,8 +110,34 @@ impl CallGraph {
         graph
     }
 
+    pub fn functions(&self) -> impl Iterator<Item = Function> {
+        self.groups.iter().flat_map(|group| &group.members).copied()
+    }
+
     pub fn number_of(&self, function: Function) -> Option<usize> {
         self.numbers.get(&function).copied()
+    }
+
+    /// For each group, whether code that is out of sight, or an indirect call, can get there.
+    pub fn exposed(&self) -> Vec<bool> {
+        let is_entry = |function: &Function| {
+            !is_main(function.name())
+                && (function.linkage() != Linkage::Local
+                    || is_address_taken(*function)
+                    || function.users().any(|it| it.aliasee().is_some()))
+        };
+        self.reached_from(self.functions().filter(is_entry))
+    }
+
+    /// The functions that are in a cycle, or in one that an indirect call may close. It needs no summaries.
+    pub fn possibly_recursive(&self) -> impl Iterator<Item = Function> {
+        let is_indirect = |call: Call| !call.target().is_constant() && !call.is_assembly();
+        let calls_any = self.leading_to(self.functions().filter(|function| function.calls().any(is_indirect)));
+        let is_closable = self.exposed().into_iter().zip(calls_any).map(|(is_exposed, calls)| is_exposed && calls);
+        let groups = self.groups.iter().zip(is_closable);
+        groups
+            .filter(|(group, is_closable)| *is_closable || group.dependents.iter().any(|callers| !callers.is_empty()))
+            .flat_map(|(group, _)| group.members.iter().copied())
     }
 
     /// For each group, whether one of `roots` leads to it.

@@ -58,9 +58,8 @@ fn named_by(call: Call) -> impl Iterator<Item = Function> {
 
 impl Garbage {
     pub fn of(runtime: &Runtime, call_graph: &CallGraph) -> Garbage {
-        let functions = || call_graph.groups.iter().flat_map(|group| &group.members).copied();
         let chosen = |groups: Vec<bool>| {
-            functions().filter(move |&it| call_graph.number_of(it).is_some_and(|number| groups[number]))
+            call_graph.functions().filter(move |&it| call_graph.number_of(it).is_some_and(|number| groups[number]))
         };
         let hooks = runtime.functions(|hook| matches!(hook, Hook::Allocator(..) | Hook::Finalizer));
         let sites = hooks.into_iter().flat_map(Function::call_sites);
@@ -69,7 +68,7 @@ impl Garbage {
         let mut garbage = Garbage { makers, ..Garbage::default() };
 
         let (mut repeated, mut guarded, mut near) = (Vec::new(), Vec::new(), Vec::new());
-        for function in functions() {
+        for function in call_graph.functions() {
             let mut calls_foreign_code = false;
             for call in function.calls() {
                 if call.is_invoke() && expects_failure(call) {

@@ -5,11 +5,10 @@
 
 use super::call_graph::CallGraph;
 use super::escape::Graph;
-use crate::ir::{Region, is_address_taken, is_lifetime_marker, is_slot, variables};
+use crate::ir::{Region, is_lifetime_marker, is_slot, variables};
 use crate::limits::stack::RECURSIVE_SHARE;
 use crate::runtime::LEAST_ALIGNMENT;
-use crate::runtime::d::names::is_main;
-use llvm::{Function, Linkage, Opcode, Place, Value};
+use llvm::{Function, Opcode, Place, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// In bytes.
@@ -103,15 +102,8 @@ pub struct Stack {
 
 impl Stack {
     pub fn new(call_graph: &CallGraph, budgets: Budgets) -> Self {
-        let functions = || call_graph.groups.iter().flat_map(|group| &group.members).copied();
-        let is_entry = |function: &Function| {
-            !is_main(function.name())
-                && (function.linkage() != Linkage::Local
-                    || is_address_taken(*function)
-                    || function.users().any(|it| it.aliasee().is_some()))
-        };
-        let exposed = call_graph.reached_from(functions().filter(is_entry));
-        let mut links: Vec<_> = exposed.into_iter().map(|is_exposed| Link { is_exposed, ..Link::default() }).collect();
+        let mut links: Vec<_> =
+            call_graph.exposed().into_iter().map(|is_exposed| Link { is_exposed, ..Link::default() }).collect();
         let mut frames = FxHashMap::default();
         for (number, group) in call_graph.groups.iter().enumerate() {
             group.callees.iter().for_each(|&callee| links[callee].sides[0].0.push(number));
@@ -119,7 +111,7 @@ impl Stack {
             frames.extend(group.members.iter().map(|&member| (member, Frame { group: number, slots: 0, padding: 0 })));
         }
         let mut stack = Self { budgets, links, frames };
-        for function in functions() {
+        for function in call_graph.functions() {
             let slots = variables(function).filter(|&variable| is_slot(variable));
             stack.spend(
                 function,

@@ -8,6 +8,7 @@ mod options;
 mod profile;
 mod release;
 mod remarks;
+mod sole_callers;
 mod step;
 mod strip_externals;
 mod sweep;
@@ -16,6 +17,7 @@ mod table;
 pub use ledger::Ledger;
 pub use merged::prepare_merged_program;
 pub use options::Options;
+pub use sole_callers::{add_second_caller, drop_second_caller};
 
 use crate::edit::{Config, Context, Shared, Stage, facts};
 use crate::ir::is_open;

@@ -4,21 +4,26 @@ use super::sweep::functions_around;
 use crate::edit::{Cleanup, Context, Stage};
 use crate::ir::{Marked, Marker, inline};
 use crate::runtime::d::appender::ArenaHook;
-use crate::runtime::d::tables::{is_lookup, is_table_code};
+use crate::runtime::d::tables::is_table_code;
 use crate::runtime::{Hook, Primitive, primitives};
 use llvm::{Call, Function, Place};
 use rustc_hash::FxHashSet;
 
-/// Does for lookups what the inliner would have done, since none runs after us. So it does for the insertions into a
-/// table on the stack, whose frame is in no recursion.
-fn inline_lookups(context: &Context, released: &[Function]) {
-    let is_wanted = |call: &Call| call.callee().is_some_and(is_lookup) || call.is_marked(Marker::LocalTable);
-    let wanted: FxHashSet<_> = released.iter().flat_map(|hook| hook.call_sites()).filter(is_wanted).collect();
-    for caller in functions_around(context, wanted.iter().copied()) {
-        let calls: Vec<_> =
-            caller.calls().filter(|call| wanted.contains(call) && context.analyses.would_inline(*call)).collect();
-        if calls.into_iter().filter(|&call| inline(call)).count() > 0 {
+/// Does what the inliner would have done, since none runs after us. A hook that stayed a call would keep its key and its
+/// table in the caller's frame.
+fn inline_hooks(context: &Context, released: &[Function]) {
+    let hooks: FxHashSet<_> = released.iter().copied().collect();
+    for caller in functions_around(context, released.iter().flat_map(|hook| hook.call_sites())) {
+        // The second round is for the function that does an insertion's work.
+        for _ in 0..2 {
+            let is_wanted = |call: &Call| call.callee().is_some_and(|it| it != caller && hooks.contains(&it));
+            let calls: Vec<_> =
+                caller.calls().filter(is_wanted).filter(|&it| context.analyses.would_inline(it)).collect();
+            if calls.into_iter().filter(|&call| inline(call)).count() == 0 {
+                break;
+            }
             context.changed(caller, Cleanup::Registers);
+            context.tidy(caller);
         }
     }
 }
@@ -42,7 +47,7 @@ pub fn run(context: &Context) {
     }
     // A link needs the primitives, and has an inliner.
     if context.stage != Stage::BeforeLink {
-        inline_lookups(context, &released);
+        inline_hooks(context, &released);
         delete_open_offers(context);
         let primitives = context.runtime.functions(|hook| matches!(hook, Hook::Primitive(_)));
         primitives.iter().for_each(|primitive| primitive.remove_note(primitives::ATTRIBUTE));

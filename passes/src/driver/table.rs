@@ -47,6 +47,8 @@ impl Row {
 }
 
 const APPENDS: &[Rewrite] = &[buffer::APPEND_BUFFER, append_loop::APPEND_LOOP, append_run::APPEND_RUN];
+const HOLDING_TABLES: &[Rewrite] =
+    &[lookups::LOOKUP, literals::LITERAL_TABLE, hash_once::HASH_ONCE, local::LOCAL_TABLE];
 
 pub const TABLE: &[Row] = {
     use Phase::*;
@@ -66,14 +68,10 @@ pub const TABLE: &[Row] = {
         row::<normalize::casts::CastQueries>(Prepare).serving(&[casts::CAST]),
         row::<normalize::literals::ConstantLiterals>(Prepare).serving(&[literals::LITERAL_TABLE]),
         row::<normalize::keys::KeyValues>(Prepare).serving(&[rare_escape::RARE_ESCAPE]),
-        row::<normalize::hold_tables::HoldTables>(Prepare).serving(&[
-            lookups::LOOKUP,
-            literals::LITERAL_TABLE,
-            hash_once::HASH_ONCE,
-            local::LOCAL_TABLE,
-        ]),
+        row::<normalize::hold_tables::HoldTables>(Prepare).serving(HOLDING_TABLES),
         row::<hashes::Arithmetic>(Prepare),
-        row::<attributes::Attributes>(Prepare),
+        row::<attributes::Allocators>(Prepare),
+        row::<attributes::PureLookups>(Prepare).serving(HOLDING_TABLES),
         row::<normalize::slow_paths::SlowPaths>(Prepare),
         row::<put::PutAscii>(Prepare),
         row::<decode_loop::DecodeLoops>(Prepare),
@@ -94,7 +92,8 @@ pub const TABLE: &[Row] = {
         row::<literals::LiteralTables>(Simplify),
         row::<null_test::NullTest>(Simplify),
         row::<unused::Unused>(Simplify),
-        row::<attributes::Attributes>(Simplify),
+        row::<attributes::Allocators>(Simplify),
+        row::<attributes::PureLookups>(Simplify).serving(HOLDING_TABLES),
         row::<zeroing::Zeroing>(Simplify),
         row::<lookups::Lookups>(Simplify),
         row::<hash_once::HashOnce>(Simplify),

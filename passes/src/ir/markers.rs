@@ -22,6 +22,8 @@ pub enum Marker {
     KeepAlive,
     /// The function that holds a `foreach` over the characters of a string.
     DecodeLoop,
+    /// The function that holds the loops of `new T[][](a, b)`.
+    Matrix,
     /// A hook that is kept from the inliner.
     Held,
     /// A held hook of a module in which only calls can change a table.
@@ -42,6 +44,7 @@ impl Marker {
             Marker::LocalTable => "drtopt-local-table",
             Marker::KeepAlive => "drtopt-keep-alive",
             Marker::DecodeLoop => "drtopt-decode-loop",
+            Marker::Matrix => "drtopt-matrix",
             Marker::Held => "drtopt-held",
             Marker::Sealed => "drtopt-sealed",
             Marker::Variant => "drtopt-variant",

@@ -33,6 +33,13 @@ fn is_bound_to_function(at: Value) -> bool {
     }
 }
 
+/// The pointer that an address is a constant distance after, and that distance.
+fn as_field(address: Value) -> Option<(Value, u64)> {
+    let is_step = address.opcode() == Opcode::GetElementPtr && address.is_instruction() && address.ty().is_pointer();
+    let (start, offset) = is_step.then(|| address.basic_block().function().module().split_address(address))?;
+    Some((start, u64::try_from(offset).ok()?)).filter(|_| start != address && start.ty() == address.ty())
+}
+
 /// Whether the region starts by overwriting all of the variable.
 fn is_set_first(variable: Value, instructions: &IndexSet<Value>) -> bool {
     let module = variable.basic_block().function().module();
@@ -119,7 +126,12 @@ impl Region {
         let words = |value: Value| module.stored_size_of(value.ty()).map_or(1, |size| size.div_ceil(word));
         let is_outer =
             |value: &Value| (value.is_instruction() || value.is_argument()) && !self.instructions.contains(value);
-        let inputs: FxHashSet<_> = self.instructions().flat_map(Value::operands).filter(is_outer).collect();
+        let inputs: FxHashSet<_> = self
+            .instructions()
+            .flat_map(Value::operands)
+            .filter(is_outer)
+            .map(|it| as_field(it).map_or(it, |it| it.0))
+            .collect();
         let outputs: u64 = self.instructions().filter(|at| at.users().any(|user| is_outer(&user))).map(words).sum();
         let results = outputs + u64::from(self.exits().len() > 1);
         let arguments: u64 = inputs.into_iter().map(words).sum();
@@ -135,10 +147,23 @@ impl Region {
         self.instructions().flat_map(next).filter(|next| !self.instructions.contains(next)).collect()
     }
 
+    /// As an argument, the address of a field would take a register, or a word of the frame, from its first use on.
+    fn recompute_fields(&self) {
+        let build = Builder::before(self.first());
+        for at in self.instructions() {
+            for (operand, index) in at.operands().zip(0..).filter(|it| !self.contains(it.0)) {
+                if let Some((start, offset)) = as_field(operand) {
+                    at.set_operand(index, build.field(start, offset));
+                }
+            }
+        }
+    }
+
     /// Splits basic blocks until it consists of whole ones, and returns those. The entry comes first.
     pub fn isolate(&self) -> Vec<BasicBlock> {
         let inner_exits: Vec<_> = self.exits().into_iter().filter(|exit| exit.previous().is_some()).collect();
         self.first().split_before();
+        self.recompute_fields();
         inner_exits.into_iter().for_each(|exit| _ = exit.split_before());
         self.instructions().map(Value::basic_block).collect::<IndexSet<_>>().into_iter().collect()
     }

@@ -136,11 +136,6 @@ fn is_named(function: Function, template: &str) -> bool {
     is_in(function.name(), &[&format!("4core8internal5newaa__T{}{template}", template.len())])
 }
 
-/// Whether it is the hook of `key in table`, or a copy.
-pub fn is_lookup(function: Function) -> bool {
-    is_named(function, "_d_aaIn")
-}
-
 /// What a function of druntime does with the table that is its first argument. None keeps a pointer into it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operation {

@@ -12,18 +12,11 @@ use llvm::{Call, Function, Place};
 
 const ATTRIBUTES: Rewrite = Rewrite::new("attributes", Pass::Simplify).adding_no_code();
 
-pub enum Change {
-    /// The names and numbers that the result lacks.
-    Allocator(Call, Vec<(&'static str, u64)>),
-    Lookup(Call),
-}
+/// The names and numbers that an allocator's result lacks.
+type Missing = Vec<(&'static str, u64)>;
 
-fn examine(context: &Context, call: Call) -> Option<Change> {
-    let Some(Hook::Allocator(runtime, _)) = context.runtime.hook(call) else {
-        return key_of(call.callee()?, Template::Lookup)
-            .filter(|_| !call.only_reads_memory())
-            .map(|_| Change::Lookup(call));
-    };
+fn examine(context: &Context, call: Call) -> Option<Missing> {
+    let Some(Hook::Allocator(runtime, _)) = context.runtime.hook(call) else { return None };
     let allocation = context.runtime.allocation(call).filter(|_| call.ty().is_pointer())?;
     let attributes = [
         ("align", runtime.promised_alignment(context.module), !matches!(allocation, Err(Obstacle::ComObject))),
@@ -32,33 +25,49 @@ fn examine(context: &Context, call: Call) -> Option<Change> {
     ];
     let missing = attributes.into_iter().filter(|&(name, _, holds)| holds && !call.has_attribute(Place::Result, name));
     let missing: Vec<_> = missing.map(|(name, number, _)| (name, number)).collect();
-    (!missing.is_empty()).then_some(Change::Allocator(call, missing))
+    Some(missing).filter(|missing| !missing.is_empty())
 }
 
 #[derive(Default)]
-pub struct Attributes;
+pub struct Allocators;
 
-impl Transform for Attributes {
+impl Transform for Allocators {
     const REWRITES: &[Rewrite] = &[ATTRIBUTES];
-    const HOOKS: Option<fn(Hook) -> bool> =
-        Some(|hook| matches!(hook, Hook::Allocator(..) | Hook::Template(Template::Lookup)));
-    type Change<'a> = Change;
+    const HOOKS: Option<fn(Hook) -> bool> = Some(|hook| matches!(hook, Hook::Allocator(..)));
+    type Change<'a> = (Call, Missing);
 
     fn plan<'a>(&mut self, context: &Context<'a>, scope: &Scope) -> Plan<Self::Change<'a>> {
-        Plan::for_each(&scope.calls, ATTRIBUTES, "", |call| examine(context, call))
+        Plan::for_each(&scope.calls, ATTRIBUTES, "", |call| Some((call, examine(context, call)?)))
     }
 
     fn apply<'a>(&mut self, _: &Context<'a>, _: Function, changes: Vec<Self::Change<'a>>) -> Cleanup {
-        for change in changes {
-            match change {
-                Change::Allocator(call, missing) => {
-                    missing.into_iter().for_each(|(name, number)| call.add_attribute(Place::Result, name, number))
-                }
-                Change::Lookup(call) => {
-                    call.set_only_reads_memory();
-                    ["nounwind", "willreturn"].into_iter().for_each(|name| call.add_attribute(Place::Whole, name, 0));
-                }
-            }
+        for (call, missing) in changes {
+            missing.into_iter().for_each(|(name, number)| call.add_attribute(Place::Result, name, number));
+        }
+        Cleanup::None
+    }
+}
+
+/// It tells LLVM no more than inlining would. At `Os` and `Oz`, where a lookup stays a call, what LLVM then kept across
+/// it would make frames larger.
+#[derive(Default)]
+pub struct PureLookups;
+
+impl Transform for PureLookups {
+    const REWRITES: &[Rewrite] = &[ATTRIBUTES];
+    const HOOKS: Option<fn(Hook) -> bool> = Some(|hook| matches!(hook, Hook::Template(Template::Lookup)));
+    type Change<'a> = Call;
+
+    fn plan<'a>(&mut self, _: &Context<'a>, scope: &Scope) -> Plan<Call> {
+        Plan::for_each(&scope.calls, ATTRIBUTES, "", |call| {
+            key_of(call.callee()?, Template::Lookup).filter(|_| !call.only_reads_memory()).map(|_| call)
+        })
+    }
+
+    fn apply<'a>(&mut self, _: &Context<'a>, _: Function, calls: Vec<Call>) -> Cleanup {
+        for call in calls {
+            call.set_only_reads_memory();
+            ["nounwind", "willreturn"].into_iter().for_each(|name| call.add_attribute(Place::Whole, name, 0));
         }
         Cleanup::None
     }

@@ -86,6 +86,10 @@ impl Transform for Casts {
         if is_system_symbol(scope.function.name()) && scope.function.users().next().is_none() {
             return plan;
         }
+        // With less code it might be inlined into a recursion.
+        if context.is_left_to_link(scope.function) {
+            return plan;
+        }
         for &call in scope.calls.iter().filter(|call| !call.is_marked(Marker::SlowPath)) {
             match examine(context, call) {
                 Some(change @ (Change::Fold(_) | Change::FoldSearch(_))) => {

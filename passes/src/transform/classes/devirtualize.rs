@@ -5,7 +5,7 @@
 //! so each known target is tested for. The call that remains is a rare escape, which moves the block to the heap.
 
 use crate::analysis::escape::{Basis, Graph, Leaf, Mode, NodeId, Op, Origin, leaves};
-use crate::edit::{Cleanup, Context};
+use crate::edit::{Cleanup, Context, Stage};
 use crate::ir::{Marked, Marker, function_behind, is_cold};
 use crate::limits::copies::MOST_GUARDS;
 use crate::runtime::{Hook, LEAST_ALIGNMENT};
@@ -41,8 +41,12 @@ impl Transform for CertainCalls {
             may_reach_template(graph).then(|| context.analysis().graph(scope.function, Mode::Hopeful)).flatten();
         let graph = hopeful.as_ref().unwrap_or(graph);
         let recursion = LazyCell::new(|| context.recursion(graph));
-        // Once LLVM sees the whole cycle, it may replace the result by a constant, and the jump becomes a call.
-        let needs_to_jump = |call: Call| call.ty().kind() != llvm::TypeKind::Void && recursion.jumps_at(*call);
+        // Once LLVM sees the whole cycle, it may replace the result by a constant, and the jump becomes a call. A link
+        // does so for the jumps of the cycle's other functions too.
+        let needs_to_jump = |call: Call| {
+            call.ty().kind() != llvm::TypeKind::Void
+                && (recursion.jumps_at(*call) || (context.stage == Stage::BeforeLink && recursion.happens_in([*call])))
+        };
         for (call, target) in graph.certain_calls().filter(|&(call, _)| !needs_to_jump(call)) {
             plan.propose(
                 DEVIRTUALIZE,

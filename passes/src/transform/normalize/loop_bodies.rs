@@ -1,5 +1,6 @@
 //! The body of a `foreach` over a table or a string is a function, which shares its variables through memory. LLVM
-//! leaves it so if it has inherited `noinline`, as `decode-loop`'s function has too. This puts it back in its place.
+//! leaves it so if it has inherited `noinline`, as the functions of `decode-loop` and `matrices` have too. This puts it
+//! back in its place.
 //!
 //! # Soundness
 //! The frame that grows is in no recursion, and no later inliner can carry it into one.
@@ -17,7 +18,8 @@ const JOIN_LOOPS: Rewrite = Rewrite::new("join-loops", Pass::Either);
 
 fn is_loop(function: Function) -> bool {
     function.has_attribute(Place::Whole, "noinline")
-        && (is_loop_body(function.name()) || function.is_marked(Marker::DecodeLoop))
+        && (is_loop_body(function.name())
+            || [Marker::DecodeLoop, Marker::Matrix].iter().any(|&it| function.is_marked(it)))
         && has_visible_body(function)
         && !function.has_attribute(Place::Whole, "optnone")
 }

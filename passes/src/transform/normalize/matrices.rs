@@ -2,14 +2,14 @@
 //! rows. Each call knows how many dimensions it has, and gets one function for each.
 
 use crate::edit::{Cleanup, Context};
-use crate::ir::repeat;
+use crate::ir::{Marked, Marker, repeat};
 use crate::limits::arrays::MOST_DIMENSIONS;
 use crate::runtime::d::arrays::{allocates_arrays_with_malloc, row_maker};
 use crate::runtime::d::blocks::GcCall;
 use crate::runtime::d::names::OWN_ALLOCATING;
 use crate::runtime::{Hook, Plain, Template, slice_type};
 use crate::transform::{Pass, Plan, Rewrite, Scope, Transform};
-use llvm::{Builder, Call, Function, Opcode};
+use llvm::{Builder, Call, Function, Opcode, Place};
 
 const MATRICES: Rewrite = Rewrite::new("matrices", Pass::Either);
 
@@ -21,7 +21,7 @@ fn maker(context: &Context, dimensions: u64, rows: Function, malloc: Function) -
         let (length, is_shared) = (build.load(module.word(), parameters[0]), parameters[1]);
         let Some(inner) = inner else {
             let row = build.call(rows, &[length, is_shared]);
-            row.add_attribute(llvm::Place::Parameter(1), "zeroext", 0);
+            row.add_attribute(Place::Parameter(1), "zeroext", 0);
             return build.ret(Some(*row));
         };
         let slices = Plain { size: 2 * module.pointer_bytes(), scanned: true };
@@ -64,7 +64,11 @@ impl Transform for Matrices {
     fn apply<'a>(&mut self, context: &Context<'a>, _: Function, changes: Vec<Self::Change<'a>>) -> Cleanup {
         for (call, dimensions, rows) in changes {
             let arguments = [Builder::before(*call).extract(call.operand(0), 1), call.operand(1)];
-            call.replace_by_call(maker(context, dimensions, rows, context.gc_call(GcCall::Malloc)), &arguments);
+            let function = maker(context, dimensions, rows, context.gc_call(GcCall::Malloc));
+            // The hook is never inlined, and a recursion must not pay for these loops' registers.
+            function.add_attribute(Place::Whole, "noinline", 0);
+            function.mark(Marker::Matrix);
+            call.replace_by_call(function, &arguments);
         }
         Cleanup::None
     }

@@ -90,6 +90,10 @@ impl Transform for Specialize {
 
     fn plan<'a>(&mut self, context: &Context<'a>, scope: &Scope) -> Plan<Self::Change<'a>> {
         let Some(index) = hot_delegate(context, scope.function) else { return Plan::new() };
+        // The link would inline a copy that has one caller, even into a recursion.
+        if context.is_left_to_link(scope.function) {
+            return Plan::new();
+        }
         let (calls, mut targets): (Vec<_>, _) = (scope.function.call_sites().collect(), FxHashSet::default());
         Plan::for_each(
             &calls,

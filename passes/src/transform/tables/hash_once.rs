@@ -154,6 +154,7 @@ impl Transform for HashOnce {
 
     fn plan<'a>(&mut self, context: &Context<'a>, scope: &Scope) -> Plan<Change> {
         let (mut plan, mut by_key) = (Plan::new(), IndexMap::<_, Vec<_>>::new());
+        let recursion = LazyCell::new(|| context.recursion_of(scope.function));
         // The link has to recognise the hooks.
         for &call in scope.calls.iter().filter(|_| context.stage != Stage::BeforeLink) {
             let found = Access::of(context.runtime, call).zip(key_element_size(context.runtime, call));
@@ -162,13 +163,14 @@ impl Transform for HashOnce {
                 continue;
             };
             match constant_bytes(context.module, access.key, element) {
+                // What is left of the lookup would be inlined, and its constants kept in registers.
+                Some(_) if !recursion.tolerates(ANSWER_BYTES) => {}
                 Some(bytes) => {
                     plan.propose(HASH_ONCE, *call, "the key is hashed at compile time", Change::Constant(access, bytes))
                 }
                 None => by_key.entry((access.key, element)).or_default().push(access),
             }
         }
-        let recursion = LazyCell::new(|| context.recursion_of(scope.function));
         for (&(_, element), peers) in by_key.iter().filter(|(_, peers)| peers.len() <= MOST_ACCESSES) {
             let repeats = find_repeats(context, peers);
             let Some(at) = repeats.first().map(|(access, _)| *access.call) else { continue };

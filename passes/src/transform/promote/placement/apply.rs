@@ -11,6 +11,7 @@ use crate::ir::{Arena, Marked, Marker};
 use crate::runtime::LEAST_ALIGNMENT;
 use llvm::{BasicBlock, Builder, Call, Compare, Opcode, Value};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
 /// Check mode leaves out lifetime markers: with them, the code generator may give the memory to another variable while we poison it.
 fn is_poisoned(context: &Context, place: &Placed) -> bool {
@@ -71,8 +72,14 @@ fn start_life(context: &Context, place: &Placed, slot: Value) {
     if !is_poisoned(context, place) {
         build.start_lifetime(slot);
     }
-    if matches!(place.roots, Roots::Memory { .. }) {
-        keep_contents_alive(&build, slot);
+    match &place.roots {
+        Roots::Memory { .. } => keep_contents_alive(&build, slot),
+        // Or the first write to a word would keep the previous block's in a register, all the way round a loop.
+        Roots::Words(words) => {
+            let offsets: BTreeSet<_> = words.iter().map(|word| word.1).collect();
+            offsets.into_iter().for_each(|offset| _ = build.store(build.null(), build.field(slot, offset)));
+        }
+        Roots::None => {}
     }
     if place.layout == Layout::Arena {
         Arena(slot).open(&build, place.bytes);
