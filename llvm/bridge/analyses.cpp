@@ -117,6 +117,16 @@ Value *drt_expand_exit_count(Managers *AM, Loop *L, BasicBlock *Exiting, Instruc
   return expander(SE, At).expandCodeFor(Count, Ty, At);
 }
 
+// What each round of `L` adds to the integer, or 0 if that is no constant.
+uint64_t drt_constant_step(Managers *AM, Loop *L, Value *Integer) {
+  auto &SE = AM->Functions.getResult<ScalarEvolutionAnalysis>(*L->getHeader()->getParent());
+  const auto *Series = dyn_cast<SCEVAddRecExpr>(SE.getSCEV(Integer));
+  if (!Series || Series->getLoop() != L)
+    return 0;
+  const auto *Step = dyn_cast<SCEVConstant>(Series->getStepRecurrence(SE));
+  return Step ? Step->getAPInt().zextOrTrunc(64).getZExtValue() : 0;
+}
+
 void *drt_shared_result(Managers *AM, Module *M) {
   return AM->Modules.getResult<SharedAnalysis>(*M).Data.get();
 }

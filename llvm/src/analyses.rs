@@ -81,6 +81,12 @@ impl Analyses {
         Value(unsafe { bridge::drt_expand_exit_count(self.0, of.0, exiting.0, at.0, ty.0) })
     }
 
+    /// What each round of the loop adds to an integer, if that is a constant other than 0.
+    pub fn constant_step(&self, of: Loop, value: Value) -> Option<u64> {
+        let is_integer = matches!(value.ty().kind(), crate::TypeKind::Integer(_));
+        is_integer.then(|| unsafe { bridge::drt_constant_step(self.0, of.0, value.0) }).filter(|&step| step != 0)
+    }
+
     /// The result of the plugin's module analysis. It starts as the default, and again once another pass has changed the module.
     pub fn shared<T: Default + 'static>(&self, module: Module) -> Rc<T> {
         extern "C" fn release(result: Opaque) {

@@ -107,6 +107,7 @@ unsafe extern "C" {
     pub fn drt_drop_shared_result(managers: Opaque, module: LLVMModuleRef);
     pub fn drt_has_exit_count(managers: Opaque, of: Opaque, exiting: B, at: V) -> bool;
     pub fn drt_expand_exit_count(managers: Opaque, of: Opaque, exiting: B, at: V, ty: LLVMTypeRef) -> V;
+    pub fn drt_constant_step(managers: Opaque, of: Opaque, integer: V) -> u64;
     pub fn drt_inliner_would_inline(managers: Opaque, call: V) -> bool;
     pub fn drt_inline(call: V) -> bool;
     pub fn drt_run_function_passes(managers: Opaque, function: V, pipeline: Text) -> bool;

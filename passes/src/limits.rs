@@ -210,6 +210,8 @@ pub mod tables {
     pub const MOST_INLINE_LOOKUPS: usize = 4;
     /// A longer constant is hashed when the program runs.
     pub const LONGEST_CONSTANT_KEY: u64 = 1024;
+    /// Buckets are reserved for loops of up to two to the power of this many keys, which take 128 MiB.
+    pub const RESERVED_KEY_BITS: u32 = 22;
     /// A slot with room for fewer saves too little to be worth its stack.
     pub const FEWEST_LOCAL_ENTRIES: u64 = 4;
 }

@@ -2,7 +2,11 @@
 // RUN: %ldc --plugin=%plugin -O2 -release %save_ldc_remarks -c %s -of=%t.o
 // RUN: %print_remarks | grep -E ' (hash-once|local-table):' | sort | FileCheck %s --check-prefix=REMARK --implicit-check-not='=>'
 // REMARK: => constant:{{[0-9]+}} hash-once: the key is hashed at compile time
-// REMARK: => scratch:{{[0-9]+}} local-table: promoted: the table starts in {{[0-9]+}} bytes of stack
+// REMARK: => counted:{{[0-9]+}} local-table: {{.*}} of stack; buckets are reserved for its loop
+// REMARK: => counted_but_ordered:{{.*}} of stack{{$}}
+// REMARK: => counted_with_exit:{{.*}} of stack{{$}}
+// REMARK: => counted_with_repeats:{{.*}} of stack{{$}}
+// REMARK: => scratch:{{[0-9]+}} local-table: promoted: the table starts in {{[0-9]+}} bytes of stack{{$}}
 // REMARK: => two_tables:{{[0-9]+}} hash-once: reuses the hash
 // Nothing of a table's hashing is left to the prebuilt runtime.
 // RUN: %ldc --plugin=%plugin -O2 -release -output-ll %s -of=%t.ll && not grep 'call .*newaa3mix' %t.ll
@@ -27,6 +31,17 @@ bool call_between(int[string] first, long[string] second, const(char)[] key)
 bool two_keys(int[string] table, string first, string second) { return first in table || second in table; }
 
 size_t scratch(int[] all) { int[int] seen; foreach (one; all) ++seen[one]; return seen.length; }
+
+size_t counted(int n) { int[int] all; foreach (i; 0 .. n) all[3 * i + 1] = i; return all.length; }
+
+int counted_but_ordered(int n) { int[int] all; foreach (i; 0 .. n) all[i] = i; return all.keys[0]; }
+
+size_t counted_with_exit(int[] from) { int[int] all; foreach (i, x; from) if ((all[cast(int) i] = x) == 7) break; return all.length; }
+
+size_t counted_with_repeats(int n) { int[int] all; foreach (i; 0 .. n) all[i << 28] = i; return all.length; }
+
+// A constant hash would take one more register at each level.
+int constant_in_recursion(int[string] table, int n) { return n && "key" in table ? constant_in_recursion(table, n - 1) ^ constant_in_recursion(table, n - 2) : 1; }
 
 void escapes(int[] all) { int[int] seen; foreach (one; all) ++seen[one]; kept = seen; }
 

@@ -65,6 +65,21 @@ pragma(inline, false) long onlyReferences(int count)
     return total;
 }
 
+/// The loop's buckets are reserved, in a table that has keys already.
+pragma(inline, false) long counted(int count)
+{
+    long[int] squares;
+    squares[-1] = squares[2] = 1;
+    foreach (i; 0 .. count)
+        squares[2 * i] = i * i;
+    recycleHeap();
+    long total = squares.length;
+    foreach (i; -1 .. 2 * count)
+        if (auto found = i in squares)
+            total += *found;
+    return total;
+}
+
 pragma(inline, false) long order(bool escapes)(int count, int removed)
 {
     int[int] table;
@@ -93,6 +108,8 @@ int main(string[] args)
         foreach (removed; [0, count / 2, count])
             expect("order", order!false(count * one, removed), order!true(count * one, removed));
     }
+    foreach (long count; [2, 25, 26, 102, 103, 5000])
+        expect("counted", counted(cast(int) count * one), count + 2 + (count - 1) * count * (2 * count - 1) / 6);
     tableKept(one);
     valueKept(one);
     auto returned = valueReturned(one);

@@ -1,7 +1,7 @@
 //! Adds functions to the module: declarations, helpers, primitives, copies and outlined regions.
 
 use super::{Cleanup, Context};
-use crate::ir::{Marked, Marker, Region, inline, outline, variables};
+use crate::ir::{Marked, Marker, Region, inline, outline, uses_of, variables};
 use crate::runtime::d::blocks::GcCall;
 use crate::runtime::d::names::copy_name;
 use crate::runtime::{Primitive, primitives};
@@ -108,10 +108,22 @@ impl Context<'_> {
         copy
     }
 
+    pub fn is_owned_by(&self, variable: Value, region: &Region) -> bool {
+        region.owns(variable, |call, index, path| self.analysis().borrows(call, index, path))
+    }
+
+    fn take_variables(&self, region: &Region) -> Vec<Value> {
+        let owned: Vec<_> = region.variables().iter().copied().filter(|&it| self.is_owned_by(it, region)).collect();
+        let users = owned.iter().flat_map(|&variable| uses_of(variable));
+        self.rely_on_summaries(users.filter_map(|visit| visit.user.as_call()?.callee()));
+        owned
+    }
+
     /// Gives each of some disjoint regions of a function a frame of its own.
     pub fn outline(&self, function: Function, regions: &[Region]) {
+        let owned: Vec<_> = regions.iter().flat_map(|region| self.take_variables(region)).collect();
         let isolated: Vec<_> = regions.iter().map(Region::isolate).collect();
-        for part in regions.iter().zip(&isolated).filter_map(|(region, isolated)| outline(region, isolated)) {
+        for part in isolated.iter().filter_map(|isolated| outline(isolated, &owned)) {
             part.set_name(&copy_name(self.module, function.name(), "part"));
             part.mark(Marker::Variant);
             self.program().stack.borrow_mut().add_part(part, function);

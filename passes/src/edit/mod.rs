@@ -6,6 +6,7 @@ pub mod arrays;
 pub mod capacity;
 mod classes;
 mod context;
+pub mod counted_loop;
 pub mod facts;
 mod functions;
 pub mod hashing;

@@ -1,6 +1,6 @@
 //! A stretch of a function that can move to a function of its own, whose frame is gone once the stretch is left.
 
-use super::{Flow, LiveRange, Point, is_annotation, is_lifetime_marker};
+use super::{Flow, LiveRange, Point, Use, Visit, is_annotation, is_lifetime_marker, uses_of};
 use crate::limits::ir::{REGISTER_ARGUMENTS, REGISTER_RESULTS};
 use indexmap::IndexSet;
 use llvm::{Analyses, BasicBlock, Builder, Call, Function, Opcode, Place, Type, Value};
@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 pub struct Region {
     /// Its first instruction comes first.
     instructions: IndexSet<Value>,
-    /// The variables that only it uses, and that carry nothing from one run of it to the next.
+    /// The variables that only it names, and that carry nothing from one run of it to the next.
     variables: Vec<Value>,
 }
 
@@ -103,8 +103,22 @@ impl Region {
         Region::between(flow, entry.terminator(), ends)
     }
 
-    pub fn owns(&self, variable: Value) -> bool {
-        self.variables.contains(&variable)
+    /// Whether the variable can move with the region: no pointer to it is left afterwards. `borrows` says whether a call
+    /// keeps nothing of the pointer at a path in one of its arguments.
+    pub fn owns(&self, variable: Value, mut borrows: impl FnMut(Call, u32, &[u32]) -> bool) -> bool {
+        let stays_inside = |Visit { value, path, user, how }: Visit| match how {
+            _ if !self.contains(user) => is_lifetime_marker(user),
+            Use::Call(call) => {
+                call.arguments().zip(0..).all(|(argument, index)| argument != value || borrows(call, index, &path))
+            }
+            Use::Merged | Use::Other => false,
+            _ => true,
+        };
+        self.variables.contains(&variable) && uses_of(variable).into_iter().all(stays_inside)
+    }
+
+    pub fn variables(&self) -> &[Value] {
+        &self.variables
     }
 
     pub fn contains(&self, instruction: Value) -> bool {
@@ -169,12 +183,12 @@ impl Region {
     }
 }
 
-/// Moves an isolated region to a new function, which is returned. Both functions need SROA afterwards.
-pub fn outline(region: &Region, isolated: &[BasicBlock]) -> Option<Function> {
+/// Moves an isolated region and the variables that it owns to a new function, which is returned. Both functions need SROA afterwards.
+pub fn outline(isolated: &[BasicBlock], owned: &[Value]) -> Option<Function> {
     let (call, outputs) = isolated[0].function().outline(isolated)?;
     let inside = Builder::before(call.callee()?.entry().terminator());
     for (parameter, index) in
-        call.callee()?.parameters().zip(0..).filter(|&(_, index)| region.owns(call.operand(index)))
+        call.callee()?.parameters().zip(0..).filter(|&(_, index)| owned.contains(&call.operand(index)))
     {
         let (old, variable) = (call.operand(index), inside.variable(call.operand(index).allocated_type(), "variable"));
         variable.set_alignment(old.alignment());

@@ -62,6 +62,7 @@ pub fn classify(value: Value, path: &[u32], user: Value) -> Use {
 pub struct Visit {
     /// The root, or a value derived from it.
     pub value: Value,
+    pub path: Path,
     pub user: Value,
     pub how: Use,
 }
@@ -77,7 +78,7 @@ pub fn uses_of(root: Value) -> Vec<Visit> {
             {
                 pending.push((user, path.clone()));
             }
-            visits.push(Visit { value, user, how });
+            visits.push(Visit { value, path: path.clone(), user, how });
         }
     }
     visits

@@ -3,7 +3,7 @@
 use super::appender::{self, is_room_maker};
 use super::mangle::{Kind, Mangled, top_level_names};
 use super::names::{is_function_literal, is_in, is_runtime_code, is_template_instance};
-use super::tables::is_table_code;
+use super::tables::is_resizer;
 use crate::runtime::Runtime;
 use llvm::{Function, Type};
 
@@ -65,7 +65,7 @@ pub fn returns_new_string(runtime: &Runtime, function: Function) -> bool {
 /// as slow, and its result is easier to follow as that of a call.
 pub fn is_slow_path(function: Function) -> bool {
     let name = function.name();
-    let grows = || is_room_maker(function) || (is_table_code(name) && name.contains("6resizeMF"));
+    let grows = || is_room_maker(function) || is_resizer(function);
     (is_in(name, &["3std3utf__T10decodeImpl", "3std3utf10strideImpl", FORMAT]) || grows()) && !is_function_literal(name)
 }
 

@@ -7,7 +7,7 @@ use super::names::is_in;
 use crate::ir::{Marked, Marker};
 use crate::limits::runtime::DEEPEST_RESULT;
 use crate::runtime::{Hook, Plain, Runtime, Template, slice_type};
-use llvm::{Call, Function, Linkage, Module, Opcode, Place, Value};
+use llvm::{Call, Function, Linkage, Module, Opcode, Place, Type, Value};
 
 /// Whether each result is the address of a value that follows a slice in its entry. An aligned one may not.
 fn returns_value_after_key(hook: Function, depth: u32) -> bool {
@@ -110,15 +110,30 @@ pub mod header {
     /// A new table has so many buckets, and gets four times as many once they would be over four fifths full.
     pub const FIRST_BUCKETS: u64 = 8;
     pub const GROWTH: u64 = 4;
+    pub const MOST_LOAD: (u64, u64) = (4, 5);
 
     pub const fn most_keys(buckets: u64) -> u64 {
-        buckets * 4 / 5
+        buckets * MOST_LOAD.0 / MOST_LOAD.1
     }
 }
 
 /// The hook, and the function that does the work of an insertion, unless that is inlined.
 pub fn with_worker(hook: Function) -> impl Iterator<Item = Function> {
     [hook].into_iter().chain(inner(hook, Template::ChangeTable))
+}
+
+pub fn is_resizer(function: Function) -> bool {
+    is_table_code(function.name()) && function.name().contains("6resizeMF")
+}
+
+/// For an insertion: `void (ptr header, word buckets)`, which rehashes its table.
+pub fn resizer(hook: Function) -> Option<Function> {
+    let module = hook.module();
+    let signature = Type::function(module.void(), &[module.pointer(), module.word()], false);
+    let called = with_worker(hook).flat_map(callees).filter(|callee| is_table_code(callee.name()));
+    called
+        .flat_map(|callee| [callee].into_iter().chain(callees(callee)))
+        .find(|&it| is_resizer(it) && it.signature() == signature)
 }
 
 /// For a `Lookup` or an `Insert` that takes a slice of integers by value: the size of those.

@@ -35,7 +35,7 @@ fn overwrites(context: &Context, allocation: &Allocation, block: Value, user: Va
 
 fn is_overwritten_first(context: &Context, allocation: &Allocation) -> bool {
     let mut uses = Vec::new();
-    for Visit { value, user, how } in uses_of(*allocation.call) {
+    for Visit { value, user, how, .. } in uses_of(*allocation.call) {
         match how {
             Use::Unrelated | Use::Compare | Use::Derived(_) => {}
             Use::Merged if user.opcode() == Opcode::Phi => {

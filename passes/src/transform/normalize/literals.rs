@@ -40,7 +40,9 @@ fn filled_array(context: &Context, literal: Call, slice: Value) -> Option<Filled
         _ => return None,
     };
     let mut filled = Filled { length, size, parts: BTreeMap::new(), instructions: [root].into() };
-    for Visit { value, user, how } in uses_of(root).into_iter().filter(|it| it.value != slice || it.user != *literal) {
+    for Visit { value, user, how, .. } in
+        uses_of(root).into_iter().filter(|it| it.value != slice || it.user != *literal)
+    {
         let part = match how {
             Use::Derived(_) => None,
             Use::Unrelated if !user.is_used() => None,

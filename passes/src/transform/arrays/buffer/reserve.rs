@@ -5,20 +5,18 @@
 //! nothing in it resets, slices or replaces the array.
 
 use crate::edit::Context;
+use crate::edit::counted_loop::CountedLoop;
 use crate::limits::arrays::{LARGEST_RESERVATION, LARGEST_RESERVED_STEP};
-use crate::runtime::Template;
 use crate::runtime::d::arrays::Growth;
 use indexmap::IndexSet;
-use llvm::{BasicBlock, Builder, Compare, Loop, Opcode, Place, Value};
+use llvm::{BasicBlock, Opcode, Value};
 use rustc_hash::FxHashSet;
 
 pub struct Reservation {
     pub growth: Growth,
     /// The elements that one round adds.
     each: u64,
-    around: Loop,
-    entry: BasicBlock,
-    exiting: BasicBlock,
+    counted: CountedLoop,
 }
 
 /// Whether each value that the loop gives `start` comes from its value on entry by the steps that `source` allows.
@@ -58,50 +56,16 @@ fn only_grows(growth: Growth, all: &[Growth], inside: &FxHashSet<BasicBlock>) ->
 impl Reservation {
     /// `all` has every call that grows the array.
     pub fn find(context: &Context, growth: Growth, all: &[Growth]) -> Option<Reservation> {
-        let (analyses, runtime) = (context.analyses, context.runtime);
         let each = growth
             .added()
             .as_integer()
             .filter(|each| growth.is_append() && (1..=LARGEST_RESERVED_STEP).contains(each))?;
-        let around = analyses.loops_around(growth.call.basic_block()).next()?;
-        let inside: FxHashSet<_> = around.basic_blocks().iter().copied().collect();
-        let (latches, entries): (Vec<_>, Vec<_>) =
-            around.header().predecessors().partition(|from| inside.contains(from));
-        let fails = |bb: BasicBlock| {
-            bb.instructions().filter_map(Value::as_call).any(|call| runtime.template(call) == Some(Template::Failure))
-        };
-        let leaves = |bb: &&BasicBlock| {
-            let mut normal = bb.successors().take(if bb.terminator().as_call().is_some() { 1 } else { usize::MAX });
-            normal.any(|next| !inside.contains(&next) && !fails(next))
-        };
-        let (&[entry], &[&exiting]) =
-            (&entries[..], &around.basic_blocks().iter().filter(leaves).collect::<Vec<_>>()[..])
-        else {
-            return None;
-        };
-        let mut calls = inside.iter().flat_map(|bb| bb.instructions()).filter_map(Value::as_call);
-        let is_certain = calls.all(|call| runtime.is_site(call) || call.has_attribute(Place::Whole, "nounwind"))
-            && latches.iter().all(|&latch| analyses.basic_block_dominates(growth.call.basic_block(), latch))
-            && only_grows(growth, all, &inside)
-            && entry.terminator().as_call().is_none()
-            && analyses.has_exit_count(around, exiting, entry.terminator());
-        is_certain.then_some(Reservation { growth, each, around, entry, exiting })
+        let counted = CountedLoop::around(context, growth.call, |_| false)?;
+        only_grows(growth, all, &counted.inside).then_some(Reservation { growth, each, counted })
     }
 
     /// How many elements the append adds over its whole loop, or 0 if that is too many to reserve.
     pub fn build_total(&self, context: &Context) -> Value {
-        let repeats = context.analyses.expand_exit_count(
-            self.around,
-            self.exiting,
-            self.entry.terminator(),
-            context.module.word(),
-        );
-        let build = Builder::before(self.entry.terminator());
-        let is_modest = build.compare(
-            repeats,
-            Compare::Less,
-            build.word(LARGEST_RESERVATION / self.each / self.growth.element.size),
-        );
-        build.select(is_modest, build.mul(build.add(repeats, build.word(1)), build.word(self.each)), build.word(0))
+        self.counted.build_total(context, self.each, LARGEST_RESERVATION / self.each / self.growth.element.size)
     }
 }

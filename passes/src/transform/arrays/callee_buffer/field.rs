@@ -89,7 +89,7 @@ struct Readers {
 /// `None` if anything else may read the field.
 fn readers(context: &Context, field: Field) -> Option<Readers> {
     let (module, mut loads, mut calls) = (context.module, Vec::new(), Vec::<(Call, Field)>::new());
-    for Visit { value, user, how } in uses_of(field.base) {
+    for Visit { value, user, how, .. } in uses_of(field.base) {
         let ahead = field.offset - module.split_address(value).1;
         let overlaps = |bytes: Option<u64>| {
             ahead > -(module.pointer_bytes() as i64) && bytes.is_none_or(|it| (ahead as i128) < it.into())

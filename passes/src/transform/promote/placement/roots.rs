@@ -31,7 +31,7 @@ pub fn writes_in_registers(allocation: &Allocation) -> Option<Vec<Write>> {
     let size = allocation.fixed_size().filter(|&size| size <= LARGEST_IN_REGISTERS)?;
     (allocation.is_unconditional() && !allocation.is_filled_in_loop()).then_some(())?;
     let mut writes = Vec::new();
-    for Visit { value, user, how } in uses_of(*allocation.call) {
+    for Visit { value, user, how, .. } in uses_of(*allocation.call) {
         let written = match how {
             _ if user.is_volatile() => return None,
             Use::Unrelated | Use::Load => None,

@@ -10,6 +10,7 @@
 //! buckets are as few as its own if anything sees their order. A removed entry would stay in the slot, so a table that
 //! has removals must hold no pointers.
 
+mod reserve;
 mod uses;
 
 use crate::analysis::stack::Recursion;
@@ -19,13 +20,14 @@ use crate::ir::{
     Arena, Detour, Flow, Marked, Marker, Region, can_copy, first_step, has_unscanned_frame, has_visible_body, inline,
     is_cold, only_if,
 };
-use crate::limits::tables::FEWEST_LOCAL_ENTRIES;
+use crate::limits::tables::{FEWEST_LOCAL_ENTRIES, MOST_ACCESSES};
 use crate::runtime::d::names::copy_name;
 use crate::runtime::d::tables::{Layout, Operation, header, makes_entry, plain_entry, with_worker};
 use crate::runtime::{Hook, LEAST_ALIGNMENT, Plain, Template};
 use crate::transform::{OUTLINE, Pass, Plan, Proposal, Rewrite, Scope, Transform};
 use indexmap::IndexSet;
 use llvm::{Builder, Call, Function, Opcode, Place, Value};
+use reserve::Reservation;
 use rustc_hash::FxHashMap;
 use std::cell::LazyCell;
 use uses::Uses;
@@ -61,6 +63,7 @@ pub struct LocalTable {
     shape: Shape,
     holds_pointers: bool,
     is_made_again: bool,
+    reservations: Vec<Reservation>,
 }
 
 pub enum Change {
@@ -93,20 +96,30 @@ fn examine(
     if !is_sound || uses.insertions.iter().all(|&call| is_cold(analyses, *call)) {
         return None;
     }
+    // A removal would make druntime shrink the buckets.
+    let may_start_larger = !uses.sees_order && !uses.removes;
     let shape_in = |recursion: &Recursion| {
         let room = context.room(function, recursion, LEAST_ALIGNMENT);
         let fitting = |buckets| Shape::fitting(context, room, buckets, entry.size);
-        // A removal would make druntime shrink them.
-        let grown = fitting(header::FIRST_BUCKETS * header::GROWTH).filter(|_| !uses.sees_order && !uses.removes);
+        let grown = fitting(header::FIRST_BUCKETS * header::GROWTH).filter(|_| may_start_larger);
         grown.or_else(|| fitting(header::FIRST_BUCKETS))
     };
     shape_in(&Recursion::default())?;
     if let Some(shape) = shape_in(recursion) {
         let (holds_pointers, is_made_again) = (entry.scanned, flow.repeats(reset));
-        return Some(Change::Promote(LocalTable { variable, uses, shape, holds_pointers, is_made_again }));
+        let reserving = uses.insertions.iter().filter(|_| may_start_larger).take(MOST_ACCESSES);
+        let reservations = reserving.filter_map(|&call| Reservation::find(context, call)).collect();
+        return Some(Change::Promote(LocalTable {
+            variable,
+            uses,
+            shape,
+            holds_pointers,
+            is_made_again,
+            reservations,
+        }));
     }
     let region = Region::between(flow, reset, uses.users.iter().filter_map(|&user| flow.point(user)))?;
-    (OUTLINE.is_on(context) && region.owns(variable) && recursion.is_avoided_by(&region))
+    (OUTLINE.is_on(context) && context.is_owned_by(variable, &region) && recursion.is_avoided_by(&region))
         .then_some(Change::Outline(region))
 }
 
@@ -178,6 +191,11 @@ impl LocalTables {
         let build = Builder::before(variable);
         let slot = context.add_slot(&build, shape.bytes, LEAST_ALIGNMENT);
         variable.replace_uses_with(slot);
+        // The counts come first, while LLVM's view of the loops is true.
+        let counts: Vec<_> = table.reservations.iter().map(|it| it.build_count(context)).collect();
+        for (reservation, keys) in table.reservations.iter().zip(counts) {
+            reservation.apply(context, |build| build.field(slot, HEADER), keys);
+        }
         context.rely_on_summaries(uses.borrowers);
         // A tail call promises not to touch the frame.
         uses.users.iter().filter_map(|user| user.as_call()).for_each(Call::clear_tail);
@@ -228,7 +246,9 @@ impl Transform for LocalTables {
         match variables.into_iter().find_map(|variable| examine(context, variable, &flow, &recursion)) {
             Some(Change::Promote(table)) => {
                 let sites: Vec<_> = table.uses.insertions.iter().map(|call| **call).collect();
-                let message = format!("promoted: the table starts in {} bytes of stack", table.shape.bytes).into();
+                let also = if table.reservations.is_empty() { "" } else { "; buckets are reserved for its loop" };
+                let message =
+                    format!("promoted: the table starts in {} bytes of stack{also}", table.shape.bytes).into();
                 plan.proposals.push(Proposal {
                     rewrite: LOCAL_TABLE,
                     at: sites[0],

@@ -25,7 +25,7 @@ impl Planner<'_, '_> {
             // In the new function, a block that is held by something outside it would outlive the frame.
             let is_whole = |region: &Region, node| {
                 self.liveness.leading_to(node).iter().all(|&holder| match self.graph.node(holder).origin {
-                    Origin::Variable(variable) => region.owns(variable),
+                    Origin::Variable(variable) => self.context.is_owned_by(variable, region),
                     Origin::Site(call) | Origin::Fresh(call) | Origin::AppenderBuffers(call) => region.contains(*call),
                     _ => false,
                 })
