@@ -103,6 +103,14 @@ void drt_erase(Instruction *I) {
   I->eraseFromParent();
 }
 
+void drt_keep_loop_plain(Instruction *Latch) {
+  LLVMContext &Context = Latch->getContext();
+  MDNode *Rule = MDNode::get(Context, MDString::get(Context, "llvm.loop.disable_nonforced"));
+  MDNode *Loop = MDNode::getDistinct(Context, {nullptr, Rule});
+  Loop->replaceOperandWith(0, Loop);
+  Latch->setMetadata(LLVMContext::MD_loop, Loop);
+}
+
 AllocaInst *drt_demote(Instruction *I) { return DemoteRegToStack(*I); }
 
 // A copy of `F` in its module, with `Count` more parameters.

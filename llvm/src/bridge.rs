@@ -73,6 +73,7 @@ unsafe extern "C" {
     pub fn drt_split_before(instruction: V) -> B;
     pub fn drt_split_edge(from: B, to: B) -> B;
     pub fn drt_erase(instruction: V);
+    pub fn drt_keep_loop_plain(latch: V);
     pub fn drt_demote(instruction: V) -> V;
     pub fn drt_clone_function(function: V, extra: *const LLVMTypeRef, count: usize) -> V;
     pub fn drt_redirect_call(call: V, callee: V, arguments: *const V, count: usize, keep_attributes: bool) -> V;

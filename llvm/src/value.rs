@@ -332,6 +332,11 @@ impl Value {
         }
     }
 
+    /// For the branch that closes a loop: LLVM is not to unroll or vectorise that.
+    pub fn keep_loop_plain(self) {
+        unsafe { bridge::drt_keep_loop_plain(self.instruction()) }
+    }
+
     pub fn has_tag(self, tag: &str) -> bool {
         unsafe { LLVMHasMetadata(self.instruction()) != 0 && !LLVMGetMetadata(self.0, self.tag_id(tag).1).is_null() }
     }

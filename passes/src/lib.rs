@@ -14,3 +14,4 @@ mod transform;
 
 pub use driver::{Ledger, Options, Settings, Task, add_second_caller, drop_second_caller, prepare_merged_program, run};
 pub use edit::Stage;
+pub use transform::normalize::receivers::record_receivers;

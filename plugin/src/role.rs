@@ -60,8 +60,11 @@ impl Role {
     pub fn play(&self, point: Point, module: Module, analyses: &Analyses) {
         match self {
             Role::Borrow(_) if point == Point::OptimizerEarly => passes::drop_second_caller(module, analyses),
-            // LDC puts a method's definition inside its type, which LLVM rejects if a link may merge the type.
-            Role::Defer => module.forget_type_identifiers(),
+            Role::Defer => {
+                passes::record_receivers(module);
+                // LDC puts a method's definition inside its type, which LLVM rejects if a link may merge the type.
+                module.forget_type_identifiers();
+            }
             Role::Lend => lend::run(module, analyses),
             Role::Borrow(path) => {
                 passes::prepare_merged_program(module, analyses);

@@ -2,6 +2,7 @@
 // RUN: %ldc --plugin=%plugin -O2 -release %save_ldc_remarks -c %s -of=%t.o
 // RUN: %print_remarks | grep -E ' (hash-once|local-table):' | sort | FileCheck %s --check-prefix=REMARK --implicit-check-not='=>'
 // REMARK: => constant:{{[0-9]+}} hash-once: the key is hashed at compile time
+// REMARK: => constant_in_recursion:{{[0-9]+}} hash-once: the key is hashed at compile time
 // REMARK: => counted:{{[0-9]+}} local-table: {{.*}} of stack; buckets are reserved for its loop
 // REMARK: => counted_but_ordered:{{.*}} of stack{{$}}
 // REMARK: => counted_with_exit:{{.*}} of stack{{$}}
@@ -40,7 +41,6 @@ size_t counted_with_exit(int[] from) { int[int] all; foreach (i, x; from) if ((a
 
 size_t counted_with_repeats(int n) { int[int] all; foreach (i; 0 .. n) all[i << 28] = i; return all.length; }
 
-// A constant hash would take one more register at each level.
 int constant_in_recursion(int[string] table, int n) { return n && "key" in table ? constant_in_recursion(table, n - 1) ^ constant_in_recursion(table, n - 2) : 1; }
 
 void escapes(int[] all) { int[int] seen; foreach (one; all) ++seen[one]; kept = seen; }

@@ -5,7 +5,7 @@
 
 use super::call_graph::CallGraph;
 use super::escape::Graph;
-use crate::ir::{Region, is_lifetime_marker, is_slot, variables};
+use crate::ir::{Region, assumption_after, is_lifetime_marker, is_slot, variables};
 use crate::limits::stack::RECURSIVE_SHARE;
 use crate::runtime::LEAST_ALIGNMENT;
 use llvm::{Function, Opcode, Place, Value};
@@ -39,13 +39,17 @@ fn frame_size(function: Function) -> u64 {
     own + shared
 }
 
+fn next_step(call: Value) -> Option<Value> {
+    assumption_after(call).map_or(call, |[last, ..]| last).next()
+}
+
 fn is_tail_call(call: Value) -> bool {
     call.as_call().is_some_and(|call| call.is_tail())
-        && call.next().is_some_and(|next| matches!(next.opcode(), Opcode::Return | Opcode::Branch))
+        && next_step(call).is_some_and(|next| matches!(next.opcode(), Opcode::Return | Opcode::Branch))
 }
 
 fn is_last(call: Value) -> bool {
-    call.next().is_some_and(|next| match next.opcode() {
+    next_step(call).is_some_and(|next| match next.opcode() {
         Opcode::Branch => next.basic_block().successors().all(|bb| bb.start().opcode() == Opcode::Return),
         other => other == Opcode::Return,
     })

@@ -1,7 +1,7 @@
 //! Adds functions to the module: declarations, helpers, primitives, copies and outlined regions.
 
 use super::{Cleanup, Context};
-use crate::ir::{Marked, Marker, Region, inline, outline, uses_of, variables};
+use crate::ir::{Marked, Marker, Region, inline, is_in_loop, outline, uses_of, variables};
 use crate::runtime::d::blocks::GcCall;
 use crate::runtime::d::names::copy_name;
 use crate::runtime::{Primitive, primitives};
@@ -134,15 +134,17 @@ impl Context<'_> {
         }
     }
 
-    /// Inlines a call that we have made direct, as LLVM's inliner would have. A frame that may recurse takes in no variables.
+    /// Inlines a call that we have made direct, as LLVM's inliner would have. A frame that may recurse takes in no
+    /// variables and no loop, which would need registers that it has to save.
     pub fn inline_if_small(&self, call: Call, may_recurse: bool) {
         let caller = call.basic_block().function();
         let has_slots = |callee| self.program().stack.borrow().spent(callee) > 0;
+        let has_loop = |callee: Function| callee.basic_blocks().any(|bb| is_in_loop(self.analyses, bb.terminator()));
         let fits = |callee: Function| {
             callee != caller
                 && !callee.is_declaration()
                 && !has_slots(callee)
-                && (!may_recurse || variables(callee).next().is_none())
+                && (!may_recurse || (variables(callee).next().is_none() && !has_loop(callee)))
         };
         self.analyses.invalidate(caller);
         if call.callee().is_some_and(fits) && self.analyses.would_inline(call) && inline(call) {

@@ -1,7 +1,7 @@
 //! Builds [druntime's hashes](crate::runtime::d::hash). The builder folds each step, so constant bytes give a constant.
 
 use super::Context;
-use crate::ir::repeat;
+use crate::ir::repeat_briefly;
 use crate::limits::tables::LONGEST_CONSTANT_KEY;
 use crate::runtime::d::hash::{ABSORB, AVALANCHE, SCRAMBLE};
 use crate::runtime::slice_type;
@@ -63,7 +63,7 @@ fn build_hash(build: &Builder, bytes: Value) {
     build.branch(build.compare(length, Compare::Less, build.word(4)), short, long);
 
     build.move_to_end(long);
-    repeat(build, build.shift_right(length, build.word(2)), |index| {
+    repeat_briefly(build, build.shift_right(length, build.word(2)), |index| {
         let piece = build.resize(read(ty, build.mul(index, build.word(4))), ty);
         build.store(absorb(build, build.load(ty, hash), piece), hash);
     });

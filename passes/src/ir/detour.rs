@@ -76,7 +76,7 @@ impl Detour {
     }
 
     /// Removes the call, which no path has fallen back to. Its basic block is left for LLVM to delete.
-    pub fn drop_call(self) {
+    pub fn drop_call(&self) {
         self.call.replace_uses_with(self.call.ty().zero());
         self.call.erase();
     }
@@ -113,4 +113,10 @@ pub fn repeat(build: &Builder, count: Value, body: impl FnOnce(Value)) {
     index.add_incoming(next, build.basic_block());
     build.branch(build.compare(next, Compare::Less, count), head, after);
     build.move_to_end(after);
+}
+
+/// The same for a count that is mostly small, which unrolling would only slow down.
+pub fn repeat_briefly(build: &Builder, count: Value, body: impl FnOnce(Value)) {
+    repeat(build, count, body);
+    build.basic_block().predecessors().for_each(|latch| latch.terminator().keep_loop_plain());
 }

@@ -11,7 +11,7 @@ mod short;
 mod uses;
 
 pub use arena::Arena;
-pub use detour::{Detour, only_if, repeat};
+pub use detour::{Detour, only_if, repeat, repeat_briefly};
 pub use flow::{Flow, LiveRange, Point, reverse_post_order};
 pub use functions::*;
 pub use markers::{Marked, Marker, is_annotation, is_slot, mark_slot};
@@ -63,4 +63,13 @@ pub fn is_in_loop(analyses: &Analyses, instruction: Value) -> bool {
 
 pub fn is_elf(module: Module) -> bool {
     ["linux", "bsd", "elf", "fuchsia"].iter().any(|system| module.triple().contains(system))
+}
+
+/// After a virtual call, LDC loads the vtable again and assumes that it is the same. These three get no code.
+pub fn assumption_after(call: Value) -> Option<[Value; 3]> {
+    let sole_user = |at: Value| at.next().filter(|&next| at.users().eq([next]));
+    let load = call.next().filter(|at| at.opcode() == Opcode::Load && !at.is_volatile() && !at.is_atomic())?;
+    let test = sole_user(load).filter(|at| at.opcode() == Opcode::ICmp)?;
+    let assume = sole_user(test)?.as_call().filter(|call| call.target().name() == "llvm.assume")?;
+    Some([*assume, test, load])
 }

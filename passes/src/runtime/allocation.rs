@@ -1,6 +1,7 @@
 //! One call of an allocator: how large its block is and what it starts as.
 
 use super::d::blocks::{APPENDABLE, size_class};
+use super::d::classes::is_posix_lock;
 use super::d::mangle::Mangled;
 use super::d::typeinfo::{self, Class};
 use super::description::{Allocator, Contents, Description, Flag, Unit};
@@ -188,12 +189,14 @@ impl Description {
 }
 
 impl Runtime<'_> {
-    /// Whether the call makes a block whose finaliser may release something that the program needs, unlike an exception's.
+    /// Whether the call makes a block whose finaliser may release something that the program needs, unlike that of an exception
+    /// or of a lock.
     pub fn makes_resource(&self, call: Call) -> bool {
-        let is_exception = || call.arguments().next().is_some_and(|class| Class(class).is_throwable(self.module));
+        let owns_nothing = |class: Value| Class(class).is_throwable(self.module) || is_posix_lock(self.module, class);
         match self.hook(call) {
             Some(Hook::Allocator(..)) => {
-                matches!(self.allocation(call), Some(Err(Obstacle::Finalizer))) && !is_exception()
+                matches!(self.allocation(call), Some(Err(Obstacle::Finalizer)))
+                    && !call.arguments().next().is_some_and(owns_nothing)
             }
             // D's hooks for this only lock an object or change a flag.
             Some(Hook::Finalizer) => !self

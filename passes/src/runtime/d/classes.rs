@@ -1,5 +1,6 @@
 //! Vtables, and the static type of a virtual call's receiver.
 
+use crate::ir::is_elf;
 use llvm::{Call, Module, Opcode, Value};
 
 /// On a virtual call: a version, the number of the vtable's entry, and the family of the receiver's static type.
@@ -42,4 +43,10 @@ pub fn read_receiver(text: &str) -> Option<(u32, &str)> {
 /// A C++ class may share a template with a D class.
 pub fn is_cpp_vtable(global: Value) -> bool {
     global.name().starts_with("_ZTV")
+}
+
+/// Whether it is the `ClassInfo` of a lock that has all its state in its own block. Phobos makes one for each singleton.
+pub fn is_posix_lock(module: Module, class: Value) -> bool {
+    is_elf(module)
+        && ["_D4core4sync5mutex5Mutex7__ClassZ", "_D4core4sync9condition9Condition7__ClassZ"].contains(&class.name())
 }

@@ -6,13 +6,16 @@ use super::names::{is_function_literal, is_in, is_runtime_code, is_template_inst
 use super::tables::is_resizer;
 use crate::runtime::Runtime;
 use llvm::{Function, Type};
+use rustc_hash::FxHashSet;
+use std::sync::LazyLock;
 
 const LIBRARY_PREFIXES: &str = "_D3std _D4core _D6object _D2rt _D3etc _D6Object _D9Exception _D9invariant";
 const SYSTEM_PREFIXES: &str = "llvm. drtopt. __ _Unwind_ _d_ _aa _aApply _adEq gc_ pthread_";
-/// Beside the C functions that LLVM knows: those that the libraries' templates and small programs use most.
-const SYSTEM_NAMES: &str = "main _Dmain onOutOfMemoryError rt_finalize2 rt_options rt_cmdline_enabled \
-    rt_envvars_enabled stdin stdout stderr environ abort exit rand srand time clock clock_gettime sleep usleep \
-    fwide fputwc_unlocked getrusage gettimeofday nanosleep close isatty mmap munmap fgetwc_unlocked getdelim strerror_r";
+const SYSTEM_NAMES: &str =
+    "main _Dmain onOutOfMemoryError rt_finalize2 rt_options rt_cmdline_enabled rt_envvars_enabled";
+/// The names of the C library that Phobos and programs use, beside those that LLVM knows. None loads code.
+static C_NAMES: LazyLock<FxHashSet<&str>> =
+    LazyLock::new(|| include_str!("c_library.txt").split_whitespace().collect());
 /// Parts of the names of druntime's functions that load a library, or find a class in one.
 const FINDERS: &str = "oadLibrary 6Object7factory TypeInfo_Class4find 10ModuleInfo";
 
@@ -34,7 +37,7 @@ const THROWABLES: &[&str] =
     &["6object9Exception6__ctor", "6object9Throwable6__ctor", "6object5Error6__ctor", "6object9Throwable4next"];
 /// The same, for the starts of C names.
 const CALLING_NAMES: &str = "qsort bsearch pthread_once __cxa_ __kmpc_ __asan_call rt_finalize main _Dmain _aa _adEq _d_run_main \
-    _d_callfinalizer _d_callinterfacefinalizer _d_del _d_invariant _d_arrayassign _d_arrayset _d_arrayctor";
+    _d_callfinalizer _d_callinterfacefinalizer _d_del _d_invariant _d_arrayassign _d_arrayset _d_arrayctor kill raise fork";
 
 pub fn is_library_symbol(name: &str) -> bool {
     LIBRARY_PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
@@ -48,6 +51,7 @@ pub fn is_system_symbol(name: &str) -> bool {
         || is_library_symbol(name)
         || SYSTEM_PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
         || SYSTEM_NAMES.split(' ').any(|known| name == known)
+        || C_NAMES.contains(name)
 }
 
 const FORMAT: &str = "3std6format__TQk";

@@ -24,7 +24,7 @@ pub fn is_d_function(name: &str) -> bool {
 }
 
 pub fn is_phobos_symbol(name: &str) -> bool {
-    name.starts_with("_D3std")
+    name.starts_with("_D3std") || name.starts_with("_D3etc1c")
 }
 
 /// For the variable that registers a module of Phobos: how the names of that module's symbols start.

@@ -1,12 +1,12 @@
 //! Indirect calls whose targets are in sight become direct.
 //!
 //! # Soundness
-//! A call with one target in the graph has no other. For a virtual call, a library or a later link may add a subclass,
+//! A call with one target in the graph, or in a closed set, has no other. For a virtual call, a library or a later link may add a subclass,
 //! so each known target is tested for. The call that remains is a rare escape, which moves the block to the heap.
 
 use crate::analysis::escape::{Basis, Graph, Leaf, Mode, NodeId, Op, Origin, leaves};
 use crate::edit::{Cleanup, Context, Stage};
-use crate::ir::{Marked, Marker, function_behind, is_cold};
+use crate::ir::{Marked, Marker, assumption_after, function_behind, is_cold};
 use crate::limits::copies::MOST_GUARDS;
 use crate::runtime::{Hook, LEAST_ALIGNMENT};
 use crate::transform::{Pass, Plan, Rewrite, Scope, Transform};
@@ -22,6 +22,23 @@ fn may_reach_template(graph: &Graph) -> bool {
     graph.steps.iter().any(|step| matches!(&step.op, Op::Indirect(call) if call.results.is_some() && graph.targets(call.target).nodes().any(is_template)))
 }
 
+/// The virtual calls of methods that nothing overrides.
+fn sole_methods(context: &Context, function: Function) -> Vec<(Call, Function)> {
+    let vtables = &context.analysis().vtables;
+    let sole_target = |call| match vtables.targets(&vtables.closed_set(call)?)?[..] {
+        [target] => Some((call, target)),
+        _ => None,
+    };
+    function.calls().filter_map(sole_target).collect()
+}
+
+pub struct Direct {
+    call: Call,
+    target: Function,
+    /// It ends a frame of a recursion, which inlining would keep.
+    is_jump: bool,
+}
+
 #[derive(Default)]
 pub struct CertainCalls {
     /// Both are of the latest plan.
@@ -32,7 +49,7 @@ pub struct CertainCalls {
 impl Transform for CertainCalls {
     const REWRITES: &[Rewrite] = &[DEVIRTUALIZE];
     const HOOKS: Option<fn(Hook) -> bool> = None;
-    type Change<'a> = (Call, Function);
+    type Change<'a> = Direct;
 
     fn plan<'a>(&mut self, context: &Context<'a>, scope: &Scope) -> Plan<Self::Change<'a>> {
         let mut plan = Plan::new();
@@ -41,19 +58,14 @@ impl Transform for CertainCalls {
             may_reach_template(graph).then(|| context.analysis().graph(scope.function, Mode::Hopeful)).flatten();
         let graph = hopeful.as_ref().unwrap_or(graph);
         let recursion = LazyCell::new(|| context.recursion(graph));
-        // Once LLVM sees the whole cycle, it may replace the result by a constant, and the jump becomes a call. A link
-        // does so for the jumps of the cycle's other functions too.
-        let needs_to_jump = |call: Call| {
-            call.ty().kind() != llvm::TypeKind::Void
-                && (recursion.jumps_at(*call) || (context.stage == Stage::BeforeLink && recursion.happens_in([*call])))
+        // A link that sees a whole cycle may replace its result by a constant, and then its jumps become calls.
+        let must_wait = |call: Call| {
+            context.stage != Stage::Final && call.ty().kind() != llvm::TypeKind::Void && recursion.happens_in([*call])
         };
-        for (call, target) in graph.certain_calls().filter(|&(call, _)| !needs_to_jump(call)) {
-            plan.propose(
-                DEVIRTUALIZE,
-                *call,
-                "an indirect call has only one target, and is now direct",
-                (call, target),
-            );
+        let certain: IndexMap<_, _> = graph.certain_calls().chain(sole_methods(context, scope.function)).collect();
+        for (call, target) in certain.into_iter().filter(|&(call, _)| !must_wait(call)) {
+            let change = Direct { call, target, is_jump: recursion.jumps_at(*call) };
+            plan.propose(DEVIRTUALIZE, *call, "an indirect call has only one target, and is now direct", change);
         }
         if !plan.proposals.is_empty() {
             (self.basis, self.may_recurse) = (graph.basis(), recursion.is_possible());
@@ -61,10 +73,16 @@ impl Transform for CertainCalls {
         plan
     }
 
-    fn apply<'a>(&mut self, context: &Context<'a>, _: Function, changes: Vec<Self::Change<'a>>) -> Cleanup {
+    fn apply<'a>(&mut self, context: &Context<'a>, function: Function, changes: Vec<Direct>) -> Cleanup {
         context.rely_on(&self.basis);
-        changes.iter().for_each(|&(call, target)| call.set_target(*target));
-        changes.into_iter().for_each(|(call, _)| context.inline_if_small(call, self.may_recurse));
+        changes.iter().for_each(|it| it.call.set_target(*it.target));
+        changes.iter().filter(|it| !it.is_jump).for_each(|it| context.inline_if_small(it.call, self.may_recurse));
+        let loops: Vec<_> = changes.iter().filter(|it| it.is_jump && it.target == function).collect();
+        if !loops.is_empty() {
+            loops.iter().filter_map(|it| assumption_after(*it.call)).flatten().for_each(Value::erase);
+            context.analyses.invalidate(function);
+            context.analyses.run_on_function(function, "tailcallelim");
+        }
         Cleanup::Registers
     }
 }

@@ -4,14 +4,14 @@
 //! `memcmp` may read all the bytes too. Only the sign of its result is specified, so nothing else of it may be used.
 
 use crate::edit::{Cleanup, Context, Stage};
-use crate::ir::{Detour, Marked, Marker, for_short_lengths, instruction_count, is_cold, is_in_loop};
+use crate::ir::{Detour, Marked, Marker, for_short_lengths, instruction_count, is_cold, is_in_loop, repeat_briefly};
 use crate::limits::strings::LARGEST_COMPARER;
 use crate::runtime::Hook;
 use crate::runtime::d::names::is_d;
 use crate::runtime::d::tables::is_table_code;
 use crate::runtime::d::text::compares_bytes;
 use crate::transform::{Pass, Plan, Rewrite, Scope, Transform};
-use llvm::{Call, Compare, Function, Opcode, Place, Value};
+use llvm::{Builder, Call, Compare, Function, Opcode, Place, Type, Value};
 use std::cell::LazyCell;
 
 const FIRST_BYTE: Rewrite = Rewrite::new("first-byte", Pass::Simplify);
@@ -20,7 +20,7 @@ const SHORT_EQUAL: Rewrite = Rewrite::new("short-equal", Pass::Simplify);
 pub enum Change {
     FirstByte,
     /// For a key whose hash has matched. It is nearly always equal, and often the same slice.
-    SameAddress,
+    Key,
     Equal,
 }
 
@@ -46,22 +46,39 @@ fn compare_first_bytes(call: Call) {
     call.mark(Marker::SlowPath);
 }
 
-fn compare_addresses(call: Call) {
-    let detour = Detour::around(call);
-    detour.when(detour.compare(call.operand(0), Compare::Equal, call.operand(1)), || {
-        detour.answer(Some(call.ty().zero()));
+/// Whether the two sides of a `memcmp` differ in a piece at any of the offsets, as bits.
+fn differences(build: &Builder, call: Call, piece: Type, offsets: &[Value]) -> Value {
+    let read = |side, at| build.load_unaligned(piece, build.offset(call.operand(side), at));
+    offsets.iter().fold(piece.zero(), |any, &at| build.or(any, build.xor(read(0, at), read(1, at))))
+}
+
+fn verdict(build: &Builder, call: Call, differences: Value) -> Option<Value> {
+    Some(build.resize(build.is_not_zero(build.freeze(differences)), call.ty()))
+}
+
+/// With no call, a lookup needs no frame. Hashing a long key has cost several times what this loop does.
+fn compare_keys(call: Call) {
+    let (detour, length) = (&Detour::around(call), call.operand(2));
+    let (constant, four_bytes) = (|number| length.ty().constant(number), detour.module.integer(32));
+    let is_same = detour.or(detour.compare(call.operand(0), Compare::Equal, call.operand(1)), detour.is_zero(length));
+    detour.when(is_same, || detour.answer(Some(call.ty().zero())));
+    detour.when(detour.compare(length, Compare::Less, constant(4)), || {
+        let offsets = [constant(0), detour.shift_right(length, constant(1)), detour.sub(length, constant(1))];
+        detour.answer(verdict(detour, call, differences(detour, call, detour.module.integer(8), &offsets)));
     });
-    detour.fall_back();
+    let any = detour.variable(four_bytes, "differences");
+    detour.store(differences(detour, call, four_bytes, &[detour.sub(length, constant(4))]), any);
+    repeat_briefly(detour, detour.shift_right(length, constant(2)), |index| {
+        let more = differences(detour, call, four_bytes, &[detour.mul(index, constant(4))]);
+        detour.store(detour.or(detour.load(four_bytes, any), more), any);
+    });
+    detour.answer(verdict(detour, call, detour.load(four_bytes, any)));
+    detour.drop_call();
 }
 
 fn test_equality(call: Call) {
-    let (detour, [left, right, length]) = (Detour::around(call), [0, 1, 2].map(|index| call.operand(index)));
-    for_short_lengths(&detour, length, |piece, offsets| {
-        let read = |side, at| detour.load_unaligned(piece, detour.offset(side, at));
-        let differences = offsets.iter().map(|&at| detour.xor(read(left, at), read(right, at)));
-        let any = differences.fold(piece.zero(), |any, difference| detour.or(any, difference));
-        Some(detour.resize(detour.is_not_zero(detour.freeze(any)), call.ty()))
-    });
+    let detour = &Detour::around(call);
+    for_short_lengths(detour, call.operand(2), |piece, at| verdict(detour, call, differences(detour, call, piece, at)));
     call.mark(Marker::SlowPath);
 }
 
@@ -98,8 +115,7 @@ impl Transform for Comparisons {
             let only_equality = call.users().all(|test| test.equality().is_some());
             if is_table_code(function.name()) {
                 if only_equality && function.call_sites().next().is_some() {
-                    plan.propose_quietly(SHORT_EQUAL, *call, (call, Change::SameAddress));
-                    plan.propose_quietly(SHORT_EQUAL, *call, (call, Change::Equal));
+                    plan.propose_quietly(SHORT_EQUAL, *call, (call, Change::Key));
                 }
                 continue;
             }
@@ -114,13 +130,14 @@ impl Transform for Comparisons {
     }
 
     fn apply<'a>(&mut self, context: &Context<'a>, _: Function, changes: Vec<Self::Change<'a>>) -> Cleanup {
+        let has_variables = changes.iter().any(|change| matches!(change.1, Change::Key));
         for (call, change) in changes {
             match change {
                 Change::FirstByte => compare_first_bytes(call),
-                Change::SameAddress => compare_addresses(call),
+                Change::Key => compare_keys(call),
                 Change::Equal => call.set_target(*shared_test(context, call.callee().expect("memcmp"))),
             }
         }
-        Cleanup::None
+        if has_variables { Cleanup::Registers } else { Cleanup::None }
     }
 }

@@ -23,7 +23,12 @@ use std::cell::LazyCell;
 pub const HASH_ONCE: Rewrite = Rewrite::new("hash-once", Pass::Simplify);
 
 pub enum Change {
-    Constant(Access, Vec<u8>),
+    Constant {
+        access: Access,
+        bytes: Vec<u8>,
+        /// In a recursion, what is left of the lookup would keep its constants in registers that each level saves.
+        stays_call: bool,
+    },
     Shared {
         /// The accesses with one key that get their hash from others.
         repeats: Vec<(Access, Earlier)>,
@@ -163,10 +168,9 @@ impl Transform for HashOnce {
                 continue;
             };
             match constant_bytes(context.module, access.key, element) {
-                // What is left of the lookup would be inlined, and its constants kept in registers.
-                Some(_) if !recursion.tolerates(ANSWER_BYTES) => {}
                 Some(bytes) => {
-                    plan.propose(HASH_ONCE, *call, "the key is hashed at compile time", Change::Constant(access, bytes))
+                    let change = Change::Constant { access, bytes, stays_call: !recursion.tolerates(ANSWER_BYTES) };
+                    plan.propose(HASH_ONCE, *call, "the key is hashed at compile time", change)
                 }
                 None => by_key.entry((access.key, element)).or_default().push(access),
             }
@@ -197,8 +201,12 @@ impl Transform for HashOnce {
     fn apply<'a>(&mut self, context: &Context<'a>, function: Function, changes: Vec<Change>) -> Cleanup {
         for change in changes {
             match change {
-                Change::Constant(access, bytes) => {
-                    self.give_hash(context, access.call, hash_constant(&Builder::before(*access.call), &bytes));
+                Change::Constant { access, bytes, stays_call } => {
+                    let hash = hash_constant(&Builder::before(*access.call), &bytes);
+                    let call = self.give_hash(context, access.call, hash);
+                    if stays_call {
+                        call.add_attribute(Place::Whole, "noinline", 0);
+                    }
                 }
                 Change::Shared { repeats, element, is_in_loop } => self.share(context, &repeats, element, is_in_loop),
                 Change::Outline(region) => context.outline(function, &[region]),

@@ -11,7 +11,7 @@ use crate::ir::{Detour, Marked, Marker, is_annotation, transfer};
 use crate::limits::tables::{ANSWER_BYTES, LONGEST_SEARCH, MOST_ACCESSES};
 use crate::runtime::d::tables::{Access, Key, found_flag, is_access};
 use crate::runtime::{Effects, Hook, Template};
-use crate::transform::{Pass, Plan, Rewrite, Scope, Transform};
+use crate::transform::{Pass, Plan, Proposal, Rewrite, Scope, Transform};
 use indexmap::IndexMap;
 use llvm::{Builder, Compare, Function, Opcode, Value};
 use rustc_hash::FxHashSet;
@@ -99,6 +99,16 @@ fn find_reuse(context: &Context, access: &Access, peers: &[Access]) -> Option<Re
             preserves(context, access, at)
         })?;
     Some(Reuse { access: *access, sources, resets, relies_on: Vec::new() })
+}
+
+/// Whether it repeats one lookup in the very same table, with no call between them. Its answer then costs no frame a word.
+fn is_immediate(context: &Context, reuse: &Reuse) -> bool {
+    let (access, [source]) = (&reuse.access, &reuse.sources[..]) else { return false };
+    let is_no_call = |at: Value| at.as_call().is_none_or(is_annotation);
+    !access.inserts
+        && !source.inserts
+        && source.call.operand(0) == access.call.operand(0)
+        && find_earlier(context.runtime, access, &reuse.sources, None, is_no_call).is_some()
 }
 
 /// The variables that hold the latest answer for one key.
@@ -192,11 +202,11 @@ impl Transform for Lookups {
                 plan.propose(LOOKUP, *reuse.access.call, "reuses the answer of an earlier lookup of this key", reuse);
             }
         }
-        if plan.proposals.is_empty() || context.recursion_of(scope.function).tolerates(ANSWER_BYTES) {
-            plan
-        } else {
-            Plan::new()
+        let needs_registers = |it: &Proposal<Reuse>| !is_immediate(context, &it.change);
+        if plan.proposals.iter().any(needs_registers) && !context.recursion_of(scope.function).tolerates(ANSWER_BYTES) {
+            plan.proposals.retain(|it| !needs_registers(it));
         }
+        plan
     }
 
     fn apply<'a>(&mut self, context: &Context<'a>, _: Function, changes: Vec<Self::Change<'a>>) -> Cleanup {
