@@ -200,6 +200,10 @@ CONSTRUCTS = {
         #t.remove(#text);
         mix(*#p);
         foreach (#e:own; #t.byKeyValue) mix(#e.value);""",
+        """uint[uint] #t:own;
+        foreach (uint #i:own; 0 .. #int % 200) #t[3 * #i] = #i;
+        ...leaf
+        mix(cast(uint) #t.length + #t.get(#int % 99, 0));""",
         "uint[uint] #t:own;\n#t[#int % 5] = #int;\nuint* #p:pointer = &#t.require(#int % 5);\n...",
         "uint[uint] #t:own;\n#t[#int % 5] = #int;\n...\nif (#int % 2) keptTable = #t;",
     ),
@@ -225,6 +229,7 @@ CONSTRUCTS = {
         #k[#int % $] = 'a';
         mix(#k !in keptWords);""",
         '#&words["key"] += #int;',
+        "mix(lengthFrom(#text, \"ab:y\"[#int % 4]));",
         """foreach (uint #i:int; 0 .. #int % 40) {
             mix(keptText[0 .. $ / 2] == keptText[$ - $ / 2 .. $]);
             keptText = #text;

@@ -32,6 +32,8 @@ bool below(string a, string b) { import core.stdc.string : memcmp; return memcmp
 // CHECK-LABEL: define {{.*}}@copies(
 // CHECK-DAG: store i32
 // CHECK-DAG: call {{.*}}memcpy
+// The source stays in the collector's sight while a pointer in it is in pieces.
+// CHECK-DAG: call void asm sideeffect "", "r"(ptr
 void copies(char* to, string[] all) { import core.stdc.string : memcpy; foreach (one; all) memcpy(to++, one.ptr, one.length); }
 
 // One copy is not worth the code, and the pieces of an overlapping one could hide a pointer from the collector.

@@ -1,20 +1,11 @@
 // Rule: a short comparison or copy covers every byte, and touches none before or after.
 // Aims at: short-equal, short-copy
 import core.stdc.string : memcpy;
-import core.sys.posix.sys.mman;
 import harness;
 
-enum page = 4096;
-
-/// A page between two that may not be touched.
-char[] fenced()
-{
-    auto all = cast(char*) mmap(null, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
-    mprotect(all + page, page, PROT_READ | PROT_WRITE);
-    return all[page .. 2 * page];
-}
-
 pragma(inline, false) bool equal(const char[] a, const char[] b) { return a == b; }
+
+pragma(inline, false) bool isKey(const char[] key, int[string] table) { return (key in table) !is null; }
 
 pragma(inline, false) void copyAll(char[][] to, const char[][] from)
 {
@@ -25,6 +16,15 @@ pragma(inline, false) void copyAll(char[][] to, const char[][] from)
 int main(string[] args)
 {
     auto left = fenced(), right = fenced();
+    // A key that changes in its entry keeps its hash, so only the comparison tells it from what it was.
+    foreach (length; 1 .. 40 * args.length)
+        foreach (changed; 0 .. length)
+        {
+            left[] = right[] = 'k';
+            auto table = [cast(string) left[$ - length .. $]: 1];
+            left[$ - length + changed] = 'K';
+            expect("a key with the same hash", isKey(right[0 .. length], table), false);
+        }
     foreach (length; 0 .. 20 * args.length)
         foreach (start; [0, page - length])
         {
@@ -38,6 +38,7 @@ int main(string[] args)
                 wrong += c != (i - start < length ? left[i] : 0);
             expect("copied", wrong, 0);
             expect("equal", equal(a, b), true);
+            expect("a key at a fence", isKey(b, [cast(string) a: 1]), true);
             foreach (ref c; b)
             {
                 c ^= 0x80;

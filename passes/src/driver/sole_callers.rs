@@ -6,7 +6,7 @@ use crate::analysis::call_graph::CallGraph;
 use crate::analysis::vtables::Vtables;
 use crate::ir::{has_visible_body, is_open};
 use indexmap::IndexSet;
-use llvm::{Analyses, Builder, Linkage, Module, Place, Type};
+use llvm::{Analyses, Builder, Compare, Linkage, Module, Place, Type};
 
 const SECOND_CALLER: &str = "drtopt.second_caller";
 
@@ -17,12 +17,18 @@ pub fn add_second_caller(module: Module) {
     if callees.is_empty() {
         return;
     }
-    let caller = module.add_function(SECOND_CALLER, Type::function(module.void(), &[], false));
-    let build = Builder::for_body(caller);
-    for callee in callees {
+    let caller = module.add_function(SECOND_CALLER, Type::function(module.void(), &[module.word()], false));
+    let (build, chosen) = (Builder::for_body(caller), caller.parameters().next().expect("its parameter"));
+    for (callee, number) in callees.into_iter().zip(0..) {
+        // Each is on a path of its own, since LLVM deletes what follows a call that does not return.
+        let (calling, others) = (build.new_basic_block(), build.new_basic_block());
+        build.branch(build.compare(chosen, Compare::Equal, build.word(number)), calling, others);
+        build.move_to_end(calling);
         // Poison tells LLVM nothing of the parameters, so it still finds those that are constant.
         let arguments: Vec<_> = callee.parameters().map(|parameter| parameter.ty().poison()).collect();
         build.call(callee, &arguments).add_attribute(Place::Whole, "noinline", 0);
+        build.ret(None);
+        build.move_to_end(others);
     }
     build.ret(None);
     ["noinline", "optnone"].into_iter().for_each(|name| caller.add_attribute(Place::Whole, name, 0));

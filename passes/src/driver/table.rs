@@ -6,7 +6,7 @@ use crate::transform::allocations::{attributes, null_test, unused, zeroing};
 use crate::transform::arrays::{append_loop, append_run, appender, buffer, callee_buffer, concat, slice_copy};
 use crate::transform::classes::{casts, devirtualize};
 use crate::transform::promote::{placement, rare_escape, specialize};
-use crate::transform::strings::{characters, compare, copy, decode_loop, put, switch};
+use crate::transform::strings::{characters, compare, copy, decode_loop, find, put, switch};
 use crate::transform::tables::{hash_once, hashes, literals, local, lookups};
 use crate::transform::{Rewrite, Transform, normalize};
 
@@ -73,6 +73,7 @@ pub const TABLE: &[Row] = {
         row::<attributes::Allocators>(Prepare),
         row::<attributes::PureLookups>(Prepare).serving(HOLDING_TABLES),
         row::<normalize::slow_paths::SlowPaths>(Prepare),
+        row::<find::SliceSearches>(Prepare).serving(&[find::SHORT_FIND]),
         row::<put::PutAscii>(Prepare),
         row::<decode_loop::DecodeLoops>(Prepare),
         row::<switch::StringSwitches>(Prepare),
@@ -104,6 +105,7 @@ pub const TABLE: &[Row] = {
         row::<append_run::AppendRun>(Simplify),
         row::<casts::Casts>(Simplify),
         row::<compare::Comparisons>(Simplify),
+        row::<find::ShortSearches>(Simplify),
         row::<copy::ShortCopies>(Simplify),
         row::<lower::allocation::InlineNew>(Lower),
         row::<lower::append::InlineAppend>(Lower),

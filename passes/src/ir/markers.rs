@@ -18,6 +18,8 @@ pub enum Marker {
     ConstantLiteral,
     /// An insertion into a table that starts on the stack.
     LocalTable,
+    /// A `memchr` all of whose bytes can be read.
+    SliceSearch,
     /// Empty assembly that keeps a pointer visible to the collector.
     KeepAlive,
     /// The function that holds a `foreach` over the characters of a string.
@@ -42,6 +44,7 @@ impl Marker {
             Marker::Spill => "drtopt-spill",
             Marker::ConstantLiteral => "drtopt-constant-literal",
             Marker::LocalTable => "drtopt-local-table",
+            Marker::SliceSearch => "drtopt-slice-search",
             Marker::KeepAlive => "drtopt-keep-alive",
             Marker::DecodeLoop => "drtopt-decode-loop",
             Marker::Matrix => "drtopt-matrix",

@@ -45,6 +45,7 @@ pub mod strings {
     pub mod compare;
     pub mod copy;
     pub mod decode_loop;
+    pub mod find;
     pub mod put;
     pub mod switch;
 }

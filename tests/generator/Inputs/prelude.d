@@ -9,6 +9,12 @@ public import core.thread : Fiber;
 public import gauges;
 public import std.array : Appender, appender, split;
 
+pragma(inline, false) uint lengthFrom(string text, char wanted)
+{
+    import std.algorithm.searching : find;
+    return cast(uint) text.find(wanted).length;
+}
+
 alias Fun = uint delegate(uint);
 
 final class Node

@@ -48,3 +48,15 @@ pragma(inline, false) void scrubStack()
     foreach (ref word; junk)
         volatileStore(&word, 0xA5A5_A5A5_A5A5_A5A5);
 }
+
+enum page = 4096;
+
+/// A page between two that may not be touched.
+char[] fenced()()
+{
+    import core.sys.posix.sys.mman;
+
+    auto all = cast(char*) mmap(null, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    mprotect(all + page, page, PROT_READ | PROT_WRITE);
+    return all[page .. 2 * page];
+}

@@ -1,7 +1,9 @@
-//! druntime's functions for text: comparing it, the search behind a `switch`, and the decoding of UTF-8.
+//! druntime's functions for text: comparing and searching it, the search behind a `switch`, and the decoding of UTF-8.
 
-use crate::runtime::slice_type;
-use llvm::{Analyses, Function, Module, Type};
+use super::names::is_in;
+use crate::ir::is_pristine;
+use crate::runtime::{Runtime, slice_type};
+use llvm::{Analyses, Call, Function, Module, Type};
 
 /// `dchar (text, ref index)`: reads one character and moves past it, or throws.
 pub const DECODE_CHARACTER: &str = "_D4core8internal3utf6decodeFNaNfMxAaKmZw";
@@ -47,6 +49,19 @@ impl Transcoding {
 /// Whether it is the C function behind `==` and `<` on strings: `int (left, right, bytes)`.
 pub fn compares_bytes(analyses: &Analyses, function: Function) -> bool {
     matches!(function.name(), "memcmp" | "bcmp") && function.is_declaration() && analyses.is_c_library(function)
+}
+
+/// Whether it is a call of `memchr`: `ptr (bytes, wanted, length)`.
+pub fn is_byte_search(analyses: &Analyses, call: Call) -> bool {
+    let is_memchr = |it: Function| it.name() == "memchr" && it.is_declaration() && analyses.is_c_library(it);
+    call.callee().is_some_and(|callee| is_memchr(callee) && call.fits(callee))
+}
+
+/// Whether it is a part of `find`, `indexOf` or the like, into which nothing of the program has been inlined.
+pub fn searches_slices(runtime: &Runtime, function: Function) -> bool {
+    is_in(function.name(), &["3std9algorithm9searching", "3std6string"])
+        && runtime.version.has_checked_phobos()
+        && is_pristine(function)
 }
 
 /// What follows the type of a string of `char`, or a back reference to one.

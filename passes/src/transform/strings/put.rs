@@ -8,7 +8,7 @@ use crate::ir::{Detour, Marked, Marker};
 use crate::runtime::Hook;
 use crate::runtime::d::appender::{CAPACITY, LENGTH, POINTER, puts_wide_character};
 use crate::transform::{Pass, Plan, Rewrite, Scope, Transform};
-use llvm::{Call, Compare, Function};
+use llvm::{Call, Compare, Function, Place};
 
 const PUT_ASCII: Rewrite = Rewrite::new("put-ascii", Pass::Simplify);
 
@@ -25,6 +25,7 @@ fn rewrite(call: Call) {
     build.store(build.add(length, build.word(1)), build.field(header, LENGTH));
     build.answer(None);
     call.mark(Marker::SlowPath);
+    call.add_attribute(Place::Whole, "noinline", 0);
 }
 
 #[derive(Default)]
