@@ -1,7 +1,7 @@
 //! Builds the loop: read a character in either direction, split it into the variable's units, and visit each.
 
 use crate::edit::Context;
-use crate::ir::{Marked, Marker};
+use crate::ir::{Marked, Marker, is_between};
 use crate::runtime::d::text::{DECODE_CHARACTER, DECODE_WIDE_CHARACTER, ENCODE_CHARACTER, Transcoding};
 use crate::runtime::d::text::{decode_character_signature, encode_character_signature};
 use llvm::{BasicBlock, Builder, Call, Compare, Function, Module, Type, Value};
@@ -42,10 +42,6 @@ impl Loop<'_, '_> {
         build.resize(build.load_unaligned(module.integer(8 * self.form.from as u32), address), module.integer(32))
     }
 
-    fn is_within(&self, unit: Value, least: u64, most: u64) -> Value {
-        self.build.compare(self.build.sub(unit, self.constant(least)), Compare::AtMost, self.constant(most - least))
-    }
-
     fn bits(&self, unit: Value, mask: u64, shift: u64) -> Value {
         self.build.shift_left(self.build.and(unit, self.constant(mask)), self.constant(shift))
     }
@@ -63,10 +59,10 @@ impl Loop<'_, '_> {
         let Some((name, signature)) = decoder(build.module, self.form) else { return };
         if self.form.from == 1 {
             let (other, next) = (build.new_basic_block(), build.add(at, build.word(1)));
-            self.require(self.is_within(first, 0xC2, 0xDF), other);
+            self.require(is_between(&self.build, first, 0xC2, 0xDF), other);
             self.require(build.compare(next, Compare::Less, build.extract(self.text, 0)), other);
             let second = self.unit(next);
-            self.require(self.is_within(second, 0x80, 0xBF), other);
+            self.require(is_between(&self.build, second, 0x80, 0xBF), other);
             build.store(build.or(self.bits(first, 0x1F, 6), self.bits(second, 0x3F, 0)), self.character);
             build.store(build.word(2), self.step);
             build.jump(known);
@@ -88,16 +84,16 @@ impl Loop<'_, '_> {
             self.unit(at)
         };
         if self.form.from == 2 {
-            self.require(self.is_within(last, 0xDC00, 0xDFFF), known);
+            self.require(is_between(&self.build, last, 0xDC00, 0xDFFF), known);
             let high = build.shift_left(build.sub(earlier(1), self.constant(0xD7C0)), self.constant(10));
             build.store(build.add(high, build.sub(last, self.constant(0xDC00))), self.character);
         } else if self.form.from == 1 {
-            self.require(self.is_within(last, 0x80, 0xBF), odd);
+            self.require(is_between(&self.build, last, 0x80, 0xBF), odd);
             let mut low = self.bits(last, 0x3F, 0);
             for count in 1..4 {
                 let unit = earlier(count);
                 build.store(build.or(low, self.bits(unit, 0x3F >> count, 6 * count)), self.character);
-                self.require(self.is_within(unit, 0, 0xBF), known);
+                self.require(is_between(&self.build, unit, 0, 0xBF), known);
                 low = build.or(low, self.bits(unit, 0x3F, 6 * count));
             }
             build.jump(odd);
