@@ -218,6 +218,14 @@ CONSTRUCTS = {
         digest(#a);""",
         "uint[] #a:own;\npush(#a, #int);\nuint[] #b:growing = #a;\n...\n#a = null;\npush(#a, #int);\ndigest(#a);",
         "uint[] #a:own;\npush(#a, #int);\n...\npush(#a, #a[0]);\nif (#int % 2) keptGrowing = #a;\nmix(#a[1]);",
+        """Node[] #a:own;
+        foreach (uint #i:int; 0 .. #int % 50) {
+            push(#a, #node);
+            if (#int % 11 == 0) #a = null;
+            ...leaf
+        }
+        digest(#a);""",
+        "Handle[] #a:own;\npush(#a, open());\n...\nsweep(); expectOpen(#a[0].id);",
         "auto #s:own = new Inline(#int);\n...\ndigest(#s.used);",
         "auto #s:own = new Inline(#int);\nuint[] #a:fixed = #s.used;\n...",
     ),

@@ -27,6 +27,10 @@ pub fn transfer(call: Call) -> Option<Transfer> {
     (to.ty().is_pointer() && matches!(bytes.ty().kind(), TypeKind::Integer(_))).then_some(Transfer { to, from, bytes })
 }
 
+pub fn is_lifetime_end(instruction: Value) -> bool {
+    instruction.as_call().is_some_and(|call| call.target().name().starts_with("llvm.lifetime.end"))
+}
+
 pub fn is_lifetime_marker(instruction: Value) -> bool {
     instruction.as_call().is_some_and(|call| call.target().name().starts_with("llvm.lifetime."))
 }

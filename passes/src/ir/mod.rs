@@ -15,7 +15,7 @@ pub use detour::{Detour, only_if, repeat, repeat_briefly};
 pub use flow::{Flow, LiveRange, Point, reverse_post_order};
 pub use functions::*;
 pub use markers::{Marked, Marker, is_annotation, is_slot, mark_slot};
-pub use memory::{Transfer, has_pointer, is_lifetime_marker, may_be_address, transfer};
+pub use memory::{Transfer, has_pointer, is_lifetime_end, is_lifetime_marker, may_be_address, transfer};
 pub use region::{Region, outline};
 pub use short::{for_short_lengths, is_between};
 pub use uses::{Path, Use, Visit, classify, path_in, uses_of};

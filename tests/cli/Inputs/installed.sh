@@ -25,6 +25,7 @@ else
     mkdir first
     tar -C first --strip-components=1 -xf "$("$checkout/scripts/package" --no-build .)"
     test -s first/LICENSE-MIT
+    grep -q '^inferno .*CDDL' first/LICENSE-DEPENDENCIES
 fi
 
 mv first 'moved here'

@@ -185,7 +185,7 @@ T lazily(T)(lazy T value) { return value; }
 T opaque(T)(T pointer) { return cast(T) volatileLoad(cast(size_t*) &pointer); }
 
 // A template, so that each module has its body.
-pragma(inline, false) void push()(ref uint[] all, uint one) { all ~= one; }
+pragma(inline, false) void push(T, U : T)(ref T[] all, U one) { all ~= one; }
 
 final class Inline
 {

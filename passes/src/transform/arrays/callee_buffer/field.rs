@@ -3,8 +3,8 @@
 use crate::analysis::aliases::{Aliases, Exit, Ranges, is_merge};
 use crate::edit::Context;
 use crate::ir::{
-    Flow, Marked, Marker, Use, Visit, can_copy, can_rely_on, instruction_count, is_annotation, is_ordinary, path_in,
-    transfer, uses_of,
+    Flow, Marked, Marker, Use, Visit, can_copy, can_rely_on, instruction_count, is_annotation, is_lifetime_end,
+    is_ordinary, path_in, transfer, uses_of,
 };
 use crate::limits::arrays::{DEEPEST_APPENDER, LONGEST_WAY_TO_STORE};
 use crate::limits::ir::LONGEST_DEFINITION;
@@ -31,6 +31,11 @@ pub struct Uses {
     /// The functions whose bodies were read, and those whose summaries were.
     pub bodies: Vec<Function>,
     pub summaries: Vec<Function>,
+    /// Where the field lets go of the array, which is then dead.
+    pub drops: Vec<Value>,
+    pub holds_pointers: bool,
+    /// Whether the array may die, here or in a callee, at a place that is not among the `drops` of its own function.
+    pub dies_unseen: bool,
     /// Whether anything here or in a callee may move the array.
     moves: bool,
 }
@@ -48,6 +53,23 @@ pub fn sources(context: &Context, growth: Growth) -> impl Iterator<Item = Value>
         next += 1;
     }
     reached.into_iter().filter(|value| value.opcode() == Opcode::Load)
+}
+
+/// Whether the pointer in a value is, on every path, one into the same array as a root.
+fn only_comes_from(value: Value, is_root: impl Fn(Value) -> bool) -> bool {
+    let (mut reached, mut next) = (IndexSet::from([value]), 0);
+    while let Some(&value) = reached.get_index(next) {
+        match value.opcode() {
+            _ if is_root(value) => {}
+            _ if next >= LONGEST_DEFINITION => return false,
+            Opcode::GetElementPtr | Opcode::ExtractValue => _ = reached.insert(value.operand(0)),
+            Opcode::InsertValue => _ = reached.insert(value.operand(u32::from(value.operand(1).ty().is_pointer()))),
+            _ if is_merge(value) => reached.extend(value.operands().filter(|it| it.ty() == value.ty())),
+            _ => return false,
+        }
+        next += 1;
+    }
+    true
 }
 
 /// The place of the pointer that a load or a store of a pointer or a slice touches.
@@ -82,6 +104,8 @@ fn is_stored_at_once(context: &Context, field: Field, growth: Call) -> bool {
 
 struct Readers {
     loads: Vec<Value>,
+    /// What overwrites the field, or ends its life.
+    writes: Vec<Value>,
     /// Those that get the field's object, with the field as their callee sees it.
     calls: Vec<(Call, Field)>,
 }
@@ -89,11 +113,18 @@ struct Readers {
 /// `None` if anything else may read the field.
 fn readers(context: &Context, field: Field) -> Option<Readers> {
     let (module, mut loads, mut calls) = (context.module, Vec::new(), Vec::<(Call, Field)>::new());
+    let mut writes = Vec::new();
     for Visit { value, user, how, .. } in uses_of(field.base) {
         let ahead = field.offset - module.split_address(value).1;
         let overlaps = |bytes: Option<u64>| {
             ahead > -(module.pointer_bytes() as i64) && bytes.is_none_or(|it| (ahead as i128) < it.into())
         };
+        let overwrites = match &how {
+            Use::Store => overlaps(module.stored_size_of(user.operand(0).ty())),
+            Use::Transfer(it) => it.to == value && overlaps(it.bytes.as_integer()),
+            _ => is_lifetime_end(user),
+        };
+        writes.extend(overwrites.then_some(user));
         match how {
             Use::Annotation | Use::Store | Use::Compare => {}
             Use::Derived(_) if user.opcode() == Opcode::GetElementPtr && module.split_address(user).0 == field.base => {
@@ -116,12 +147,12 @@ fn readers(context: &Context, field: Field) -> Option<Readers> {
             _ => return None,
         }
     }
-    Some(Readers { loads, calls })
+    Some(Readers { loads, writes, calls })
 }
 
 /// `None` unless, wherever the array may move, the field is the only pointer into it. `budget` counts instructions.
 pub fn trace(context: &Context, function: Function, field: Field, depth: u32, budget: &mut usize) -> Option<Uses> {
-    let (Readers { loads, calls }, mut uses) = (readers(context, field)?, Uses::default());
+    let (Readers { loads, writes, calls }, mut uses) = (readers(context, field)?, Uses::default());
     let mut moving = Vec::new();
     for (call, inner) in calls {
         let callee = call.callee().filter(|&it| depth < DEEPEST_APPENDER && can_rely_on(it) && is_ordinary(it))?;
@@ -129,6 +160,8 @@ pub fn trace(context: &Context, function: Function, field: Field, depth: u32, bu
         let mut found = trace(context, callee, inner, depth + 1, budget)?;
         uses.bodies.extend(std::mem::take(&mut found.bodies).into_iter().chain([callee]));
         uses.summaries.append(&mut found.summaries);
+        uses.holds_pointers |= found.holds_pointers;
+        uses.dies_unseen |= found.dies_unseen || !found.drops.is_empty();
         moving.extend(found.moves.then_some(call));
         if !found.appends.is_empty() || !found.callees.is_empty() {
             uses.callees.push((call, inner, can_copy(callee).then_some(found)?));
@@ -139,14 +172,22 @@ pub fn trace(context: &Context, function: Function, field: Field, depth: u32, bu
     let roots = loads.iter().copied().chain(growths.iter().map(|it| *it.call)).map(|root| (root, path_in(root)));
     let aliases = Aliases::trace_from(context.analysis(), &roots.collect::<Vec<_>>())?;
     let goes_back = |exit: &Exit| matches!(exit, Exit::Before(at) if at.opcode() == Opcode::Store && place(context, at.operand(1), at.operand(0)) == Some(field));
-    let is_open = |it: &Growth| !it.element.scanned && !it.call.is_marked(Marker::SlowPath);
+    let is_open = |it: &Growth| !it.call.is_marked(Marker::SlowPath);
     let gets_alias = |call: &Call| call.arguments().any(|it| aliases.has_member(it));
     (aliases.exits.iter().all(goes_back) && !moving.iter().any(gets_alias)).then_some(())?;
     growths.iter().all(|it| is_open(it) && is_stored_at_once(context, field, it.call)).then_some(())?;
     moving.extend(growths.iter().map(|it| it.call));
+    uses.holds_pointers |= growths.iter().any(|it| it.element.scanned);
+    let (returning, drops): (Vec<_>, _) =
+        writes.into_iter().partition(|&at| at.opcode() == Opcode::Store && aliases.has_member(at.operand(0)));
+    let is_root = |value| loads.contains(&value) || growths.iter().any(|it| *it.call == value);
+    uses.dies_unseen |=
+        growths.iter().any(|it| !it.is_append()) || !returning.iter().all(|at| only_comes_from(at.operand(0), is_root));
+    uses.drops = drops;
     if !moving.is_empty() {
         let flow = Flow::of(function);
         let ranges = aliases.ranges(&flow);
+        uses.dies_unseen |= uses.drops.iter().any(|&at| !ranges.live_at(&flow, Exit::Before(at)).is_empty());
         moving
             .iter()
             .all(|&call| ranges.live_across(&flow, call).is_empty() && !unwinds_to_alias(&ranges, &flow, call))

@@ -2,14 +2,15 @@
 //!
 //! # Soundness
 //! As in `append-buffer`, no other pointer into the array is live across an append, so no program can tell where it
-//! moved. The runtime copies an array that is not the collector's, and so moves it out of a full buffer. The elements
-//! hold no pointers, so a buffer that is left behind keeps nothing alive.
+//! moved. The runtime copies an array that is not the collector's, and so moves it out of a full buffer. A buffer
+//! of pointers is cleared then, and wherever else the array dies. The function that has the buffer must show all such places.
 
 mod field;
 
+use crate::edit::slots::{Ending, keep_contents_alive};
 use crate::edit::{Cleanup, Context, Stage};
-use crate::ir::{Detour, Marked, Marker, is_cold, is_ordinary, variables};
-use crate::limits::arrays::{BUFFER, DEEPEST_APPENDER, FEWEST_ELEMENTS};
+use crate::ir::{Detour, Marked, Marker, first_step, has_unscanned_frame, is_cold, is_ordinary, only_if, variables};
+use crate::limits::arrays::{BUFFER, DEEPEST_APPENDER, FEWEST_ELEMENTS, MOST_EXITS};
 use crate::limits::copies::FOR_RETURNED;
 use crate::limits::growth::MOST_APPENDS;
 use crate::runtime::d::arrays::Growth;
@@ -21,15 +22,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 
 const CALLEE_BUFFER: Rewrite = Rewrite::new("callee-buffer", Pass::Promote);
+const CLEARING: Ending = Ending { bytes: BUFFER, holds_pointers: true, poisons: false };
 
 /// For each variable, the offsets of the fields that its function's callees append to.
 fn find_fields(context: &Context) -> FxHashMap<Value, BTreeSet<i64>> {
     let primitives = context.runtime.functions(|hook| matches!(hook, Hook::Primitive(Primitive::Grow(_))));
     let appends =
         primitives.into_iter().flat_map(Function::call_sites).filter_map(|it| Growth::of(context.runtime, it));
-    let loads = appends
-        .filter(|it| !it.element.scanned && FEWEST_ELEMENTS * it.element.size <= BUFFER)
-        .flat_map(|it| field::sources(context, it));
+    let loads =
+        appends.filter(|it| FEWEST_ELEMENTS * it.element.size <= BUFFER).flat_map(|it| field::sources(context, it));
     let mut level: FxHashSet<_> = loads
         .filter_map(|load| Some((load.basic_block().function(), field::place(context, load.operand(0), load)?)))
         .collect();
@@ -66,6 +67,13 @@ fn grow_in(buffer: Value, growth: Growth) {
     require(build.compare(end, Compare::AtMost, build.word(BUFFER)));
     build.answer(Some(start));
     growth.call.mark(Marker::SlowPath);
+    if growth.element.scanned {
+        let has_left = |build: &Builder| {
+            let was_inside = build.compare(offset, Compare::AtMost, build.word(BUFFER));
+            build.and(was_inside, build.compare(*growth.call, Compare::NotEqual, start))
+        };
+        only_if(build.after_call(), has_left, |build| CLEARING.build(build, buffer, true));
+    }
 }
 
 /// `twin` finds a call of the function that was traced in the one that is changed.
@@ -117,7 +125,13 @@ impl Transform for CalleeBuffer {
                 && uses.callees.iter().all(|(call, ..)| dependence(*call).is_none())
                 && uses.appends.len() <= MOST_APPENDS
         };
-        let trace = |field| field::trace(context, function, field, 0, &mut { FOR_RETURNED }).filter(pays);
+        let keeps_the_same_alive = |uses: &Uses| {
+            !uses.holds_pointers
+                || (!uses.dies_unseen && uses.drops.len() <= MOST_EXITS && !has_unscanned_frame(function))
+        };
+        let trace = |field| {
+            field::trace(context, function, field, 0, &mut { FOR_RETURNED }).filter(pays).filter(keeps_the_same_alive)
+        };
         if let Some(uses) = own.into_iter().find_map(trace) {
             let message =
                 format!("promoted: the array that the callee appends to starts in {BUFFER} bytes of this frame");
@@ -127,13 +141,17 @@ impl Transform for CalleeBuffer {
         plan
     }
 
-    fn apply<'a>(&mut self, context: &Context<'a>, _: Function, changes: Vec<Uses>) -> Cleanup {
+    fn apply<'a>(&mut self, context: &Context<'a>, function: Function, changes: Vec<Uses>) -> Cleanup {
         for uses in changes {
             context.rely_on_bodies(&uses.bodies);
             context.rely_on_summaries(uses.summaries.iter().copied());
             // A tail call promises not to touch the frame.
             uses.borrowing.iter().copied().for_each(Call::clear_tail);
             let buffer = context.add_slot(&Builder::before(*uses.callees[0].0), BUFFER, WIDEST_ALIGNMENT);
+            if uses.holds_pointers {
+                keep_contents_alive(&Builder::before(first_step(function)), buffer);
+                uses.drops.iter().for_each(|&at| CLEARING.build(&Builder::before(at), buffer, true));
+            }
             rewrite(context, &uses, buffer, &|call| call);
         }
         Cleanup::None

@@ -18,7 +18,7 @@ use crate::edit::slots::Ending;
 use crate::edit::{Cleanup, Context, Stage, replace_hook};
 use crate::ir::{
     Arena, Detour, Flow, Marked, Marker, Region, can_copy, first_step, has_unscanned_frame, has_visible_body, inline,
-    is_cold, only_if,
+    is_cold, is_lifetime_end, only_if,
 };
 use crate::limits::tables::{FEWEST_LOCAL_ENTRIES, MOST_ACCESSES};
 use crate::runtime::d::names::copy_name;
@@ -207,7 +207,7 @@ impl LocalTables {
         // The header may point to buckets on the heap.
         let bytes = if table.holds_pointers { shape.bytes } else { ARENA };
         let ending = Ending { bytes, holds_pointers: true, poisons: false };
-        let ends = uses.markers.iter().filter(|it| it.as_call().is_some_and(|it| it.target().name().contains(".end")));
+        let ends = uses.markers.iter().filter(|&&it| is_lifetime_end(it));
         for &end in ends.chain(uses.resets.iter().filter(|_| table.is_made_again)) {
             let is_made = |build: &Builder| build.is_not_zero(build.load(build.module.pointer(), slot));
             only_if(end, is_made, |build| ending.build(build, slot, true));
