@@ -5,6 +5,7 @@
 use crate::analysis::call_graph::CallGraph;
 use crate::analysis::vtables::Vtables;
 use crate::ir::{has_visible_body, is_open};
+use crate::runtime::d::names::is_runtime_code;
 use indexmap::IndexSet;
 use llvm::{Analyses, Builder, Compare, Linkage, Module, Place, Type};
 
@@ -12,7 +13,9 @@ const SECOND_CALLER: &str = "drtopt.second_caller";
 
 pub fn add_second_caller(module: Module) {
     let call_graph = CallGraph::of(&Vtables::default(), module.functions().filter(|&it| is_open(it)), has_visible_body);
-    let callees = call_graph.possibly_recursive().flat_map(|caller| caller.calls()).filter_map(|call| call.callee());
+    // A call from outside would make a hook's own helpers look like other ways into a table.
+    let callers = call_graph.possibly_recursive().filter(|caller| !is_runtime_code(caller.name()));
+    let callees = callers.flat_map(|caller| caller.calls()).filter_map(|call| call.callee());
     let callees: IndexSet<_> = callees.filter(|&callee| callee.linkage() == Linkage::Local).collect();
     if callees.is_empty() {
         return;

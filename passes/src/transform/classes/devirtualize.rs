@@ -1,8 +1,9 @@
 //! Indirect calls whose targets are in sight become direct.
 //!
 //! # Soundness
-//! A call with one target in the graph, or in a closed set, has no other. For a virtual call, a library or a later link may add a subclass,
-//! so each known target is tested for. The call that remains is a rare escape, which moves the block to the heap.
+//! A call with one target in the graph, or in a closed set, has no other. For any other virtual call, a library or a later
+//! link may add a subclass, so each known target is tested for. The call that remains is a rare escape, which moves the
+//! block to the heap.
 
 use crate::analysis::escape::{Basis, Graph, Leaf, Mode, NodeId, Op, Origin, leaves};
 use crate::edit::{Cleanup, Context, Stage};
@@ -11,7 +12,7 @@ use crate::limits::copies::MOST_GUARDS;
 use crate::runtime::{Hook, LEAST_ALIGNMENT};
 use crate::transform::{Pass, Plan, Rewrite, Scope, Transform};
 use indexmap::{IndexMap, IndexSet};
-use llvm::{Call, Function, Value};
+use llvm::{Call, Function, Place, Value};
 use std::cell::LazyCell;
 
 pub const DEVIRTUALIZE: Rewrite = Rewrite::new("devirtualize", Pass::Promote).adding_no_code();
@@ -30,6 +31,10 @@ fn sole_methods(context: &Context, function: Function) -> Vec<(Call, Function)> 
         _ => None,
     };
     function.calls().filter_map(sole_target).collect()
+}
+
+fn returns_argument(function: Function) -> bool {
+    (0..function.parameters().len() as u32).any(|index| function.has_attribute(Place::Parameter(index), "returned"))
 }
 
 pub struct Direct {
@@ -58,12 +63,14 @@ impl Transform for CertainCalls {
             may_reach_template(graph).then(|| context.analysis().graph(scope.function, Mode::Hopeful)).flatten();
         let graph = hopeful.as_ref().unwrap_or(graph);
         let recursion = LazyCell::new(|| context.recursion(graph));
-        // A link that sees a whole cycle may replace its result by a constant, and then its jumps become calls.
-        let must_wait = |call: Call| {
-            context.stage != Stage::Final && call.ty().kind() != llvm::TypeKind::Void && recursion.happens_in([*call])
+        // A result that LLVM can replace is kept in the frame across the call, and undoes a jump. It knows that of a
+        // function which returns its argument, and a link may find that of a whole cycle constant.
+        let costs_stack = |call: Call, target: Function| {
+            let is_foreseen = || context.stage != Stage::Final || returns_argument(target);
+            call.ty().kind() != llvm::TypeKind::Void && is_foreseen() && recursion.happens_in([*call])
         };
         let certain: IndexMap<_, _> = graph.certain_calls().chain(sole_methods(context, scope.function)).collect();
-        for (call, target) in certain.into_iter().filter(|&(call, _)| !must_wait(call)) {
+        for (call, target) in certain.into_iter().filter(|&(call, target)| !costs_stack(call, target)) {
             let change = Direct { call, target, is_jump: recursion.jumps_at(*call) };
             plan.propose(DEVIRTUALIZE, *call, "an indirect call has only one target, and is now direct", change);
         }

@@ -1,4 +1,5 @@
-//! Short strings are compared without `memcmp`. Those that differ mostly do so in their first byte, so that comes first.
+//! Short strings and a table's keys are compared without `memcmp`. Strings that differ mostly do so in their first
+//! byte, so that comes first.
 //!
 //! # Soundness
 //! `memcmp` may read all the bytes too. Only the sign of its result is specified, so nothing else of it may be used.

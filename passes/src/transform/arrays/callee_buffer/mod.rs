@@ -3,7 +3,7 @@
 //! # Soundness
 //! As in `append-buffer`, no other pointer into the array is live across an append, so no program can tell where it
 //! moved. The runtime copies an array that is not the collector's, and so moves it out of a full buffer. A buffer
-//! of pointers is cleared then, and wherever else the array dies. The function that has the buffer must show all such places.
+//! of pointers is cleared then, and wherever else the array dies, which must all be in the function that has the buffer.
 
 mod field;
 
