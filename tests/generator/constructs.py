@@ -237,7 +237,8 @@ CONSTRUCTS = {
         #k[#int % $] = 'a';
         mix(#k !in keptWords);""",
         '#&words["key"] += #int;',
-        "mix(lengthFrom(#text, \"ab:y\"[#int % 4]));",
+        """mix(lengthFrom(#text, "ab:y"[#int % 4]));
+        foreach (round; 0 .. input) mix(keptText[0 .. round % ($ + 1)] == keptText[$ - round % ($ + 1) .. $]);""",
         """foreach (uint #i:int; 0 .. #int % 40) {
             mix(keptText[0 .. $ / 2] == keptText[$ - $ / 2 .. $]);
             keptText = #text;

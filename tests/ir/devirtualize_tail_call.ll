@@ -1,4 +1,4 @@
-; A recursion that jumps through a function pointer keeps its indirect call, so that it keeps its jump.
+; A recursion that jumps through a function pointer keeps its indirect call while a link may follow, and so its jump.
 ; RUN: %opt -passes=drtopt -S %s | FileCheck %s
 
 ; CHECK-LABEL: @jumps(
@@ -22,8 +22,9 @@ define i32 @unmarked() {
   ret i32 %result
 }
 
+; Another function of its cycle might jump.
 ; CHECK-LABEL: @calls(
-; CHECK: call i32 @calls(
+; CHECK: call i32 %{{.*}}(
 define i32 @calls() {
   %cell = call ptr @_d_allocmemory(i64 8)
   call void @set(ptr %cell, ptr @calls)
@@ -31,6 +32,18 @@ define i32 @calls() {
   %result = call i32 %target()
   %more = xor i32 %result, 1
   ret i32 %more
+}
+
+; With no result, there is nothing for a link to replace.
+; CHECK-LABEL: @control(
+; CHECK: call void @control(
+define void @control() {
+  %cell = call ptr @_d_allocmemory(i64 8)
+  call void @set(ptr %cell, ptr @control)
+  %target = load ptr, ptr %cell
+  call void %target()
+  call void @set(ptr %cell, ptr null)
+  ret void
 }
 
 define void @set(ptr %cell, ptr %value) noinline {
