@@ -5,6 +5,7 @@
 // REMARK: => constant_in_recursion:{{[0-9]+}} hash-once: the key is hashed at compile time
 // REMARK: => counted:{{[0-9]+}} local-table: {{.*}} of stack; buckets are reserved for its loop
 // REMARK: => counted_but_ordered:{{.*}} of stack{{$}}
+// REMARK: => counted_but_reset:{{.*}} of stack{{$}}
 // REMARK: => counted_with_exit:{{.*}} of stack{{$}}
 // REMARK: => counted_with_repeats:{{.*}} of stack{{$}}
 // REMARK: => scratch:{{[0-9]+}} local-table: promoted: the table starts in {{[0-9]+}} bytes of stack{{$}}
@@ -36,6 +37,8 @@ size_t scratch(int[] all) { int[int] seen; foreach (one; all) ++seen[one]; retur
 size_t counted(int n) { int[int] all; foreach (i; 0 .. n) all[3 * i + 1] = i; return all.length; }
 
 int counted_but_ordered(int n) { int[int] all; foreach (i; 0 .. n) all[i] = i; return all.keys[0]; }
+
+size_t counted_but_reset(int n) { size_t sum; foreach (i; 0 .. n) { int[int] one; one[i] = i; sum += one.length; } return sum; }
 
 size_t counted_with_exit(int[] from) { int[int] all; foreach (i, x; from) if ((all[cast(int) i] = x) == 7) break; return all.length; }
 

@@ -1,5 +1,6 @@
 // Rule: a table leaves the heap only if no pointer into it outlives it, and keeps its order and what it points to.
 // Aims at: local-table
+import core.memory : GC;
 import harness;
 
 __gshared int[int] keptTable;
@@ -80,6 +81,19 @@ pragma(inline, false) long counted(int count)
     return total;
 }
 
+/// Buckets for all rounds, in each round, would take hundreds of megabytes.
+pragma(inline, false) long resetInCountedLoop(int count)
+{
+    long total;
+    foreach (i; 0 .. count)
+    {
+        int[int] table;
+        table[i] = i;
+        total += table.length;
+    }
+    return total;
+}
+
 pragma(inline, false) long order(bool escapes)(int count, int removed)
 {
     int[int] table;
@@ -110,6 +124,9 @@ int main(string[] args)
     }
     foreach (long count; [2, 25, 26, 102, 103, 5000])
         expect("counted", counted(cast(int) count * one), count + 2 + (count - 1) * count * (2 * count - 1) / 6);
+    const before = GC.allocatedInCurrentThread;
+    expect("reset in a counted loop", resetInCountedLoop(5000 * one), 5000);
+    expect("its bytes are few", GC.allocatedInCurrentThread - before < 4 << 20, true);
     tableKept(one);
     valueKept(one);
     auto returned = valueReturned(one);

@@ -108,7 +108,7 @@ fn examine(
     if let Some(shape) = shape_in(recursion) {
         let (holds_pointers, is_made_again) = (entry.scanned, flow.repeats(reset));
         let reserving = uses.insertions.iter().filter(|_| may_start_larger).take(MOST_ACCESSES);
-        let reservations = reserving.filter_map(|&call| Reservation::find(context, call)).collect();
+        let reservations = reserving.filter_map(|&call| Reservation::find(context, call, reset)).collect();
         return Some(Change::Promote(LocalTable {
             variable,
             uses,

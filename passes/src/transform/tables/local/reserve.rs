@@ -2,7 +2,7 @@
 //!
 //! # Soundness
 //! Where a key lies depends on the rehashes that it has been through, so nothing may see the table's order. The keys
-//! all differ, so the table would have grown to at least as many buckets.
+//! all differ and the loop never resets the table, so it would have grown to at least as many buckets.
 
 use crate::edit::Context;
 use crate::edit::counted_loop::CountedLoop;
@@ -51,12 +51,14 @@ fn final_buckets(context: &Context) -> Function {
 }
 
 impl Reservation {
-    pub fn find(context: &Context, insertion: Call) -> Option<Reservation> {
+    /// `reset` is the one store that empties the table.
+    pub fn find(context: &Context, insertion: Call, reset: Value) -> Option<Reservation> {
         let key = key_value(Access::of(context.runtime, insertion).filter(|_| !insertion.is_invoke())?)?;
         let (TypeKind::Integer(bits), resize) = (key.ty().kind(), resizer(insertion.callee()?)?) else { return None };
         let is_on_table =
             |call| Operation::of(context.runtime, call).is_some() && call.operand(0) == insertion.operand(0);
         let counted = CountedLoop::around(context, insertion, is_on_table)?;
+        (!counted.inside.contains(&reset.basic_block())).then_some(())?;
         let never_repeats =
             bits >= context.analyses.constant_step(counted.around, key)?.trailing_zeros() + RESERVED_KEY_BITS;
         never_repeats.then_some(Reservation { insertion, resize, counted })
